@@ -1,0 +1,115 @@
+import { type Digest, digestOfValue } from '../support/digest.js';
+import type { FileTree } from '../support/tree.js';
+import type { TestResult, Verdicts } from './trial.js';
+
+/** Where a task's evaluator runs. An executor takes the image or the folder, whichever it can use. */
+export interface Environment {
+  task: string;
+  image?: string;
+  /** A folder with a Dockerfile, for a task that publishes no image. */
+  build?: string;
+  /** A folder that holds the repository, which runs see at `workdir`. */
+  folder?: string;
+  /** Defaults to the image's own. */
+  workdir?: string;
+  /** Whether `audit.toml` replaced what the task names. */
+  overridden: boolean;
+}
+
+/** What an executor made of an environment. */
+export interface ResolvedEnvironment {
+  executor: string;
+  /** The image's name or the folder, for people. */
+  reference: string;
+  digest: Digest;
+  /** False where runs were not made in the task's own image. */
+  published: boolean;
+}
+
+export interface RunSpec {
+  /** Files to add, by path from the root and without the first slash. */
+  files: FileTree;
+  /**
+   * Run by bash. It must write absolute paths as `"$RESCORE_ROOT"/path`: the variable is empty wherever the task's own
+   * paths exist, and is a scratch folder under the process executor.
+   */
+  script: string;
+  /** Why the evaluator needs the task's own absolute paths, if it does. Executors that lack them refuse it. */
+  needsRealPaths?: string;
+  /** An absolute path, empty and writable at the start. Its files are the run's output. */
+  outputFolder: string;
+  /** A build context to apply to the image first, as `FROM` its `RESCORE_BASE` argument. */
+  layer?: FileTree;
+  user?: string;
+  env: Record<string, string>;
+  network: boolean;
+  cpus?: number;
+  memoryMb?: number;
+  timeoutSeconds: number;
+}
+
+export interface RunOutput {
+  /** How the script ended. Only after `exited` can its output be believed. */
+  ending: 'exited' | 'timed-out' | 'out-of-memory' | 'killed' | 'output-too-large';
+  exitCode?: number;
+  /** Standard output and error together. */
+  log: Buffer;
+  files: FileTree;
+}
+
+/** An error is never a failure: it says nothing about the submission. */
+export type RunResult =
+  | { status: 'graded'; verdicts: Verdicts; applied: boolean; tests: TestResult[] }
+  | { status: 'error'; cause: string };
+
+/** All that decides a run's result. */
+export interface RunInputs {
+  /** A `regrade` reads a trial's archived raw results again, and executes nothing. */
+  kind: 'run' | 'regrade';
+  task: string;
+  part?: string;
+  evaluator: Digest;
+  submission: Digest;
+  /** Absent where nothing is executed. */
+  environment?: Digest;
+  executor?: string;
+  /** The trial whose raw results a regrade read. */
+  trial?: string;
+}
+
+export const RECEIPT_VERSION = 1;
+
+export type FailingTest = Omit<TestResult, 'message'>;
+
+export interface GradedResult {
+  status: 'graded';
+  verdicts: Verdicts;
+  /** Whether the submission could be applied. */
+  applied: boolean;
+  testCount: number;
+  failing: FailingTest[];
+  /** The blob that holds every test's result. */
+  tests: Digest;
+}
+
+export interface Receipt {
+  version: number;
+  /** The digest of all the other fields. */
+  id: Digest;
+  inputs: RunInputs;
+  /** Counted from 1. */
+  repeat: number;
+  environment?: ResolvedEnvironment;
+  result: GradedResult | { status: 'error'; cause: string };
+  exitCode?: number;
+  log?: Digest;
+  /** Blobs of the files that the run wrote or the regrade read, by name. */
+  files: Record<string, Digest>;
+  startedAt: string;
+  seconds: number;
+  rescore: string;
+}
+
+export function keyOf(inputs: RunInputs): Digest {
+  return digestOfValue(inputs);
+}

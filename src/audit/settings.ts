@@ -1,0 +1,150 @@
+import fs from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { stringify } from 'smol-toml';
+import type { Static } from 'typebox';
+import { writeAtomically } from '../support/disk.js';
+import { checkVersion, UserError } from '../support/errors.js';
+import { schemaCheck } from '../support/schema.js';
+import { decodeText } from '../support/text.js';
+import { appendToml, parseToml } from '../support/toml.js';
+
+export const SETTINGS_VERSION = 1;
+
+const text = { type: 'string', minLength: 1 } as const;
+const names = { type: 'array', items: text } as const;
+
+const sourceSchema = {
+  type: 'object',
+  additionalProperties: false,
+  required: ['name', 'path'],
+  properties: {
+    name: text,
+    path: text,
+    format: text,
+    tasks: text,
+    options: { type: 'object', additionalProperties: { type: 'string' } },
+  },
+} as const;
+
+const overrideSchema = {
+  type: 'object',
+  additionalProperties: false,
+  properties: { image: text, folder: text, workdir: text },
+} as const;
+
+export const settingsSchema = {
+  type: 'object',
+  additionalProperties: false,
+  properties: {
+    version: { type: 'integer', minimum: 1 },
+    title: text,
+    sources: { type: 'array', items: sourceSchema },
+    population: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        sources: names,
+        systems: names,
+        tasks: names,
+        omit_sources: names,
+        omit_systems: names,
+        omit_tasks: names,
+        excluded: { enum: ['omit', 'fail'] },
+      },
+    },
+    policy: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        repeats: { type: 'integer', minimum: 1, maximum: 100 },
+        model_tags: { type: 'boolean' },
+        regrade: { type: 'boolean' },
+        executor: text,
+        allow_env: names,
+      },
+    },
+    environments: { type: 'object', additionalProperties: overrideSchema },
+  },
+} as const;
+
+type SettingsFile = Static<typeof settingsSchema>;
+export type Source = Static<typeof sourceSchema>;
+export type Population = NonNullable<SettingsFile['population']>;
+export type Policy = Required<NonNullable<SettingsFile['policy']>>;
+
+/** `audit.toml`, with its defaults filled in. */
+export interface Settings extends SettingsFile {
+  sources: Source[];
+  population: Population;
+  policy: Policy;
+  environments: Record<string, Static<typeof overrideSchema>>;
+}
+
+const defaultPolicy: Policy = { repeats: 3, model_tags: false, regrade: true, executor: 'docker', allow_env: [] };
+
+export const settingsTemplate = `version = ${SETTINGS_VERSION}
+
+[population]
+# Which trials are scored. A list left out selects all; * is a wildcard.
+# sources = ["first-run"]
+# systems = ["some-model*"]
+# omit_tasks = ["test-*"]
+# excluded = "omit"      # or "fail", to count excluded trials as failures
+
+[policy]
+# repeats = 3            # corrected runs that must agree before an outcome changes
+# model_tags = false     # whether the tags of a reviewer of kind "model" count
+# allow_env = []         # variables of yours that a task may read
+
+# [environments.some-task]
+# image = "my/rebuilt-image"
+`;
+
+const checkSettings = schemaCheck<SettingsFile>(settingsSchema);
+
+export function readSettings(file: string): Settings {
+  const parsed = parseToml(fs.readFileSync(file), file);
+  checkVersion(file, parsed.version, SETTINGS_VERSION);
+  const settings = checkSettings(parsed, file);
+  const sources = settings.sources ?? [];
+  const repeated = sources.find((source, index) => sources.findIndex(({ name }) => name === source.name) < index);
+  if (repeated) throw new UserError(`${file}: two sources are named "${repeated.name}". Rename one.`);
+  return {
+    ...settings,
+    sources,
+    population: settings.population ?? {},
+    policy: { ...defaultPolicy, ...settings.policy },
+    environments: settings.environments ?? {},
+  };
+}
+
+/** Adds a source to `audit.toml`, or rewrites the one of the same name. The rest of the file stays as written. */
+export function saveSource(file: string, source: Source): void {
+  const before = decodeText(fs.readFileSync(file));
+  const { sources } = readSettings(file);
+  const index = sources.findIndex(({ name }) => name === source.name);
+  const block = stringify({ sources: [source] });
+  const expected = plain(index < 0 ? [...sources, source] : sources.with(index, source));
+  if (isDeepStrictEqual(expected, plain(sources))) return;
+
+  let seen = 0;
+  const blocks = /^\[\[sources\]\].*(?:(?:\r?\n\s*(?:#.*)?)*?\r?\n(?:[^[#\s]|\[sources\.).*)*/gm;
+  const after =
+    index < 0 ? appendToml(before, block) : before.replace(blocks, (old) => (seen++ === index ? block.trim() : old));
+  if (!isDeepStrictEqual(sourcesIn(after), expected)) {
+    throw new UserError(`${file} lists its sources in a form that cannot be edited safely. Add this by hand:\n${block}`);
+  }
+  writeAtomically(file, after);
+}
+
+function sourcesIn(toml: string): unknown {
+  try {
+    return plain(parseToml(toml, 'audit.toml').sources);
+  } catch {
+    return undefined;
+  }
+}
+
+function plain(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value));
+}

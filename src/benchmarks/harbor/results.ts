@@ -1,0 +1,51 @@
+import path from 'node:path';
+import type { TestResult, Verdict } from '../../audit/trial.js';
+import { isObject, numberAt, valueAt } from '../../support/json.js';
+import { readCtrf, readJUnit, worstById } from '../shared/test-reports.js';
+
+/** The files of a `verifier/` folder, wherever it is kept. */
+export interface VerifierFolder {
+  names(): string[];
+  read(name: string): Buffer | undefined;
+}
+
+/** The verdict that a map of rewards stands for, or why there is none. */
+export function verdictOf(rewards: unknown): { verdict: Verdict; reward: number } | { error: string } {
+  const keys = isObject(rewards) ? Object.keys(rewards) : [];
+  const reward = numberAt(rewards, keys.length === 1 ? (keys[0] as string) : 'reward');
+  if (reward === undefined) {
+    return { error: keys.length > 1 && !keys.includes('reward') ? 'several rewards, none named "reward"' : 'no reward' };
+  }
+  if (reward < 0) return { error: `the verifier crashed (reward ${reward})` };
+  return { verdict: reward >= 1 ? 'pass' : 'fail', reward };
+}
+
+export function failedToApply(rewards: unknown): boolean {
+  return Boolean(valueAt(rewards, 'apply_failed'));
+}
+
+/** Undefined where the verifier left no results that say which tests counted. */
+export function testsOf(folder: VerifierFolder, rewards: unknown, place: string): TestResult[] | undefined {
+  const ctrf = folder.read('ctrf.json');
+  if (ctrf) return merged(readCtrf(ctrf, path.join(place, 'ctrf.json')).map(withGroup));
+  // The runners' own reports also hold tests that a verifier with lists ignores.
+  if (numberAt(rewards, 'f2p_total') !== undefined) return undefined;
+  const reports = folder.names().filter((name) => name.endsWith('.xml'));
+  const tests = reports.flatMap((name) => readJUnit(folder.read(name) ?? Buffer.alloc(0), path.join(place, name)));
+  return tests.length > 0 ? merged(tests) : undefined;
+}
+
+/** DeepSWE's grader writes `[f2p] id`, and calls an absent test failed. */
+function withGroup(test: TestResult): TestResult {
+  if (!/^\[[fp]2p\] /.test(test.id)) return test;
+  const status = test.message?.startsWith('missing from report') ? 'missing' : test.status;
+  const message = status === 'missing' ? undefined : test.message;
+  return { id: test.id.slice(6), group: test.id.slice(1, 4), status, ...(message ? { message } : {}) };
+}
+
+function merged(tests: TestResult[]): TestResult[] {
+  // Only a required test fails a trial by being skipped.
+  return [...worstById(tests).values()].map((test) =>
+    test.status === 'skipped' && !test.group ? { ...test, metrics: [] } : test,
+  );
+}

@@ -1,0 +1,106 @@
+import os from 'node:os';
+import { finished } from 'node:stream/promises';
+import type Docker from 'dockerode';
+import type { RunOutput, RunSpec } from '../../audit/run.js';
+import { codeOf } from '../../support/errors.js';
+import { limits } from '../../support/limits.js';
+import { shellQuote } from '../../support/text.js';
+import type { FileTree } from '../../support/tree.js';
+import { CappedLog } from '../capped-log.js';
+import { packTree, unpackOutput } from '../tar.js';
+import { isNotFound } from './engine.js';
+
+const HOST_LABEL = 'rescore.host';
+const PID_LABEL = 'rescore.pid';
+
+export interface ContainerSetting {
+  image: string;
+  workdir?: string;
+  /** The engine refuses a limit above what it has. */
+  engineCpus: number;
+}
+
+/** Files go in and out through the engine's API, so nothing of the host is mounted. */
+export async function runContainer(docker: Docker, setting: ContainerSetting, spec: RunSpec, signal?: AbortSignal): Promise<RunOutput> {
+  signal?.throwIfAborted();
+  const container = await docker.createContainer(optionsOf(setting, spec));
+  const kill = (): void => void container.kill().catch(() => {});
+  let timer: NodeJS.Timeout | undefined;
+  let timedOut = false;
+  try {
+    await container.putArchive(await packTree(spec.files, [spec.outputFolder.slice(1)]), { path: '/' });
+    const stream = await container.attach({ stream: true, stdout: true, stderr: true });
+    const log = new CappedLog();
+    docker.modem.demuxStream(stream, log, log);
+    const drained = finished(stream, { writable: false }).catch(() => {});
+    await container.start();
+    signal?.addEventListener('abort', kill);
+    signal?.throwIfAborted();
+    timer = setTimeout(() => {
+      timedOut = true;
+      kill();
+    }, spec.timeoutSeconds * 1000);
+
+    await container.wait();
+    clearTimeout(timer);
+    await drained;
+    signal?.throwIfAborted();
+    const [{ State: state }, files] = await Promise.all([container.inspect(), outputOf(container, spec.outputFolder)]);
+    const stopped = timedOut ? 'timed-out' : state.OOMKilled ? 'out-of-memory' : undefined;
+    const ending = stopped ?? (state.ExitCode === 137 ? 'killed' : files ? 'exited' : 'output-too-large');
+    return { ending, exitCode: state.ExitCode, log: log.content(), files: files ?? new Map() };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', kill);
+    // One that cannot be removed now is cleared by a later command.
+    await container.remove({ force: true, v: true }).catch(() => {});
+  }
+}
+
+function optionsOf({ image, workdir, engineCpus }: ContainerSetting, spec: RunSpec): Docker.ContainerCreateOptions {
+  const output = shellQuote(spec.outputFolder);
+  const memory = spec.memoryMb && Math.round(spec.memoryMb * 1024 * 1024);
+  return {
+    Image: image,
+    Entrypoint: ['bash', '-c'],
+    // The last line keeps bash as process 1, where it reaps orphans.
+    Cmd: [`exec 2>&1\nrm -rf ${output}/* ${output}/.[!.]* || exit 125\n${spec.script}\nexit $?`],
+    Env: Object.entries({ ...spec.env, RESCORE_ROOT: '' }).map(([name, value]) => `${name}=${value}`),
+    User: spec.user,
+    WorkingDir: workdir,
+    Labels: { [HOST_LABEL]: os.hostname(), [PID_LABEL]: String(process.pid) },
+    Healthcheck: { Test: ['NONE'] },
+    HostConfig: {
+      NetworkMode: spec.network ? undefined : 'none',
+      NanoCpus: spec.cpus && Math.round(Math.min(spec.cpus, engineCpus) * 1e9),
+      Memory: memory,
+      MemorySwap: memory,
+      PidsLimit: limits.runProcesses,
+      LogConfig: { Type: 'none', Config: {} },
+    },
+  };
+}
+
+async function outputOf(container: Docker.Container, folder: string): Promise<FileTree | undefined> {
+  try {
+    return await unpackOutput(await container.getArchive({ path: folder }));
+  } catch (error) {
+    if (isNotFound(error)) return new Map();
+    throw error;
+  }
+}
+
+/** Removes the containers of commands on this machine that were killed. */
+export async function clearLeftovers(docker: Docker): Promise<void> {
+  const ours = await docker.listContainers({ all: true, filters: { label: [`${HOST_LABEL}=${os.hostname()}`] } });
+  const orphans = ours.filter((container) => !isRunning(Number(container.Labels[PID_LABEL])));
+  await Promise.allSettled(orphans.map(({ Id }) => docker.getContainer(Id).remove({ force: true, v: true })));
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH';
+  }
+}

@@ -1,0 +1,16 @@
+import { UserError } from '../support/errors.js';
+import type { Executor } from './executor.js';
+
+// Clients are large, so each is loaded only when asked for.
+const executors: Record<string, () => Promise<Executor>> = {
+  docker: async () => (await import('./docker/index.js')).dockerExecutor(),
+  process: async () => (await import('./process.js')).processExecutor,
+};
+
+export const executorNames: readonly string[] = Object.keys(executors);
+
+export async function executorNamed(name: string): Promise<Executor> {
+  const load = Object.hasOwn(executors, name) ? executors[name] : undefined;
+  if (!load) throw new UserError(`There is no executor "${name}". The executors are: ${executorNames.join(', ')}.`);
+  return load();
+}

@@ -1,0 +1,113 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Environment, RunOutput, RunSpec } from '../audit/run.js';
+import { isFolder } from '../support/disk.js';
+import { UserError } from '../support/errors.js';
+import { writeTree } from '../support/tree.js';
+import { CappedLog } from './capped-log.js';
+import type { Executor } from './executor.js';
+import { collectOutput, digestOfFolder } from './folders.js';
+
+/** Runs on the host in a scratch folder, with no isolation: only for code that the auditor trusts. */
+export const processExecutor: Executor = {
+  name: 'process',
+
+  async check() {
+    return spawnSync('bash', ['-c', ':']).status === 0
+      ? { available: true, detail: 'no isolation; used only when named with --executor' }
+      : { available: false, detail: 'bash is not on the PATH. Install it.' };
+  },
+
+  async identify({ folder }) {
+    return folder && isFolder(folder) ? digestOfFolder(folder) : undefined;
+  },
+
+  async prepare(environment) {
+    const { task, folder } = environment;
+    if (!folder || !isFolder(folder)) {
+      const cause = folder ? `${folder} is not a folder` : 'it has none';
+      throw new UserError(
+        `The process executor needs a folder with the repository of ${task}, and ${cause}. ` +
+          `Set folder under [environments.${JSON.stringify(task)}] in audit.toml.`,
+      );
+    }
+    return {
+      resolved: { reference: folder, digest: digestOfFolder(folder), published: false },
+      run: (spec, signal) => run({ ...environment, folder }, spec, signal),
+    };
+  },
+};
+
+async function run(environment: Environment & { folder: string }, spec: RunSpec, signal?: AbortSignal): Promise<RunOutput> {
+  if (spec.needsRealPaths) {
+    throw new UserError(`The process executor cannot run ${environment.task}: ${spec.needsRealPaths}. Use --executor docker.`);
+  }
+  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rescore-run-')));
+  const below = (absolute: string): string => path.join(root, path.resolve('/', absolute));
+  try {
+    const places = {
+      APP_DIR: below(environment.workdir ?? '/app'),
+      TESTS_DIR: below('/tests'),
+      VERIFIER_DIR: below(spec.outputFolder),
+      ARTIFACTS_DIR: below('/logs/artifacts'),
+      HOME: below('/home'),
+      TMPDIR: below('/tmp'),
+    };
+    await fs.promises.cp(fs.realpathSync(environment.folder), places.APP_DIR, { recursive: true, verbatimSymlinks: true });
+    for (const folder of Object.values(places)) fs.mkdirSync(folder, { recursive: true });
+    writeTree(root, spec.files);
+    const env = {
+      PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
+      // Git must not find a repository that happens to lie above the scratch folder.
+      GIT_CEILING_DIRECTORIES: root,
+      ...spec.env,
+      ...places,
+      RESCORE_ROOT: root,
+    };
+    const ended = await execute(spec, places.APP_DIR, env, signal);
+    const files = collectOutput(places.VERIFIER_DIR);
+    return files ? { ...ended, files } : { ...ended, ending: 'output-too-large', files: new Map() };
+  } finally {
+    // A leftover scratch folder must not cost a finished run.
+    await fs.promises.rm(root, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+  }
+}
+
+async function execute(spec: RunSpec, cwd: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<Omit<RunOutput, 'files'>> {
+  signal?.throwIfAborted();
+  // Its own process group, so that all it starts can be ended together.
+  const child = spawn('bash', ['-c', `exec 2>&1\n${spec.script}`], { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+  const log = child.stdout.pipe(new CappedLog());
+  const drained = once(log, 'finish');
+  const kill = (): void => {
+    try {
+      if (child.pid) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // The group has ended already.
+    }
+  };
+  let timedOut = false;
+  const timer = setTimeout(() => {
+    timedOut = true;
+    kill();
+  }, spec.timeoutSeconds * 1000);
+  signal?.addEventListener('abort', kill);
+  try {
+    const [exitCode] = (await once(child, 'exit')) as [number | null];
+    clearTimeout(timer);
+    kill();
+    // A process that left the group could hold the pipe open for ever.
+    await Promise.race([drained, delay(2000, undefined, { ref: false })]);
+    signal?.throwIfAborted();
+    const ending = timedOut ? 'timed-out' : exitCode === null ? 'killed' : 'exited';
+    return { ending, exitCode: exitCode ?? undefined, log: log.content() };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', kill);
+    child.stdout.destroy();
+  }
+}

@@ -1,0 +1,106 @@
+import path from 'node:path';
+import { type Source, saveSource } from '../audit/settings.js';
+import { type AuditLocation, locateAudit, portablePath } from '../audit/workspace.js';
+import { Audit } from '../store/audit.js';
+import { loadSource, signatureOf } from './load-source.js';
+import { type IngestReport, summarise } from './summary.js';
+
+export interface IngestOptions {
+  /** A folder or file of tasks. By default tasks are looked for in the source itself. */
+  tasks?: string;
+  /** Detected by default. */
+  format?: string;
+  /** Settings that the format defines. */
+  options?: Record<string, string>;
+}
+
+export interface OpenOptions extends AuditLocation {
+  /** Told of each source that has to be read because the index lacks it. */
+  onLoad?: (source: Source) => void;
+}
+
+/** Opens an audit, first bringing its index into line with the sources in `audit.toml`. */
+export async function openAudit(options: OpenOptions = {}): Promise<Audit> {
+  const audit = new Audit(locateAudit(options));
+  try {
+    if (!isIndexed(audit, audit.settings.sources)) {
+      await audit.catalog.transaction(() => index(audit, audit.settings.sources, new Set(), options.onLoad));
+    }
+    return audit;
+  } catch (error) {
+    audit.close();
+    throw error;
+  }
+}
+
+/** Records the paths as sources and reads them. With no paths, reads every recorded source again. */
+export async function ingest(audit: Audit, paths: readonly string[] = [], options: IngestOptions = {}): Promise<IngestReport> {
+  return audit.catalog.transaction(async () => {
+    // Read under the lock, so that a source recorded by another command meanwhile is kept.
+    audit.reloadSettings();
+    let sources = audit.settings.sources;
+    const names = new Set(paths.length > 0 ? [] : sources.map((source) => source.name));
+    for (const given of paths) {
+      const source = sourceFor(audit, sources, given, options);
+      const position = sources.findIndex(({ name }) => name === source.name);
+      sources = position < 0 ? [...sources, source] : sources.with(position, source);
+      names.add(source.name);
+    }
+
+    const before = audit.catalog.summaries();
+    await index(audit, sources, names);
+    const read = audit.catalog.sources().filter(({ name }) => names.has(name));
+    for (const { name, position, format } of paths.length > 0 ? read : []) {
+      saveSource(audit.paths.settings, { ...(sources[position] as Source), name, format });
+    }
+    audit.reloadSettings();
+    return summarise(audit, read, before);
+  });
+}
+
+function sourceFor(audit: Audit, sources: readonly Source[], given: string, options: IngestOptions): Source {
+  const { workspace } = audit.paths;
+  const recorded = sources.find((source) => path.resolve(workspace, source.path) === path.resolve(given));
+  const source = { ...(recorded ?? { name: freeName(sources, given), path: portablePath(workspace, given) }) };
+  if (options.format) source.format = options.format;
+  if (options.tasks) source.tasks = portablePath(workspace, options.tasks);
+  if (options.options && Object.keys(options.options).length > 0) source.options = { ...source.options, ...options.options };
+  return source;
+}
+
+function freeName(sources: readonly Source[], given: string): string {
+  const stem = path.basename(path.resolve(given)).replace(/(?<=.)\.(tar\.gz|tar|tgz|zip|jsonl?|csv)$/i, '') || 'source';
+  let name = stem;
+  for (let n = 2; sources.some((source) => source.name === name); n++) name = `${stem}-${n}`;
+  return name;
+}
+
+/** How many sources, from the first, the index holds as they are now written. */
+function indexedCount(audit: Audit, sources: readonly Source[], stale: ReadonlySet<string>): number {
+  const indexed = audit.catalog.sources();
+  const first = sources.findIndex((source, position) => {
+    const held = indexed[position];
+    return stale.has(source.name) || held?.signature !== signatureOf(source) || held.format !== (source.format ?? held.format);
+  });
+  return first < 0 ? sources.length : first;
+}
+
+function isIndexed(audit: Audit, sources: readonly Source[]): boolean {
+  return audit.catalog.sources().length === sources.length && indexedCount(audit, sources, new Set()) === sources.length;
+}
+
+/** Ids and copies depend on what came earlier, so every source after a changed one is read again too. */
+async function index(
+  audit: Audit,
+  sources: readonly Source[],
+  stale: ReadonlySet<string>,
+  onLoad?: (source: Source) => void,
+): Promise<void> {
+  const kept = indexedCount(audit, sources, stale);
+  for (const { name } of audit.catalog.sources().slice(kept)) audit.catalog.removeSource(name);
+  for (const [position, source] of sources.entries()) {
+    if (position < kept) continue;
+    onLoad?.(source);
+    await loadSource(audit, source, position);
+  }
+}

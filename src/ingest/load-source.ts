@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Source } from '../audit/settings.js';
+import { failingTests, type Trial } from '../audit/trial.js';
+import type { ArchivedTrial, Benchmark } from '../benchmarks/benchmark.js';
+import { benchmarkNamed, detectBenchmark } from '../benchmarks/index.js';
+import type { Audit } from '../store/audit.js';
+import type { IngestedSource, Problem } from '../store/catalog.js';
+import { digestOfValue } from '../support/digest.js';
+import { UserError } from '../support/errors.js';
+import { isPacked, unpack } from './unpack.js';
+
+type Report = (problem: Problem) => void;
+
+export function signatureOf(source: Source): string {
+  return digestOfValue({ ...source, format: undefined });
+}
+
+/** Reads one source into the index, in place of what it held before. Call it inside a transaction. */
+export async function loadSource(audit: Audit, source: Source, position: number): Promise<IngestedSource> {
+  const { catalog } = audit;
+  const problems: Problem[] = [];
+  const report: Report = (problem) => problems.push(problem);
+  const root = await materialise(audit, source.path, report);
+  const benchmark = source.format ? benchmarkNamed(source.format) : await detectBenchmark(root, source.path);
+  const context = { root, options: source.options ?? {}, report };
+  const record = { name: source.name, position, signature: signatureOf(source), format: benchmark.name, root, problems };
+
+  catalog.removeSource(source.name);
+  catalog.putSource(record);
+  const taskIds = new Set<string>();
+  const tasksRoot = source.tasks ? await materialise(audit, source.tasks, report) : root;
+  for await (const task of benchmark.readTasks({ ...context, root: tasksRoot })) {
+    if (taskIds.has(task.id)) report({ level: 'skipped', reason: 'second task of one name', place: task.path });
+    else catalog.addTask(source.name, task);
+    const earlier = catalog.task(task.id);
+    if (earlier && earlier.requiredTests !== task.requiredTests) {
+      report({ level: 'warning', reason: 'task that differs from the one in use', place: task.path, detail: earlier.path });
+    }
+    taskIds.add(task.id);
+  }
+  if (source.tasks && taskIds.size === 0) {
+    const cause = problems.at(-1)?.detail ?? 'Check the path.';
+    throw new UserError(`${source.tasks} holds no tasks in the ${benchmark.name} format. ${cause}`);
+  }
+
+  for await (const trial of benchmark.readTrials(context, catalog.tasks())) addTrial(audit, source, benchmark, trial, report);
+  catalog.putSource(record);
+  return record;
+}
+
+async function materialise(audit: Audit, given: string, report: Report): Promise<string> {
+  const target = path.resolve(audit.paths.workspace, given);
+  if (!fs.existsSync(target)) {
+    throw new UserError(`${target} does not exist. Check the path, which for a recorded source is in ${audit.paths.settings}.`);
+  }
+  return isPacked(target) ? unpack(target, audit.paths.cache, report) : target;
+}
+
+function addTrial(audit: Audit, source: Source, benchmark: Benchmark, archived: ArchivedTrial, report: Report): void {
+  const { name, fingerprint, tests, ...rest } = archived;
+  const submission = rest.submission && audit.blobs.putSubmission(rest.submission, { flush: false });
+  const copy = (fingerprint ? audit.catalog.copiesOf(name, fingerprint) : []).find(
+    (other) => !other.submission || !submission || other.submission.digest === submission.digest,
+  );
+  if (copy) {
+    report({ level: 'skipped', reason: 'copy of another trial', place: rest.location, detail: `${copy.id} in ${copy.source}` });
+    return;
+  }
+  const trial: Omit<Trial, 'id'> = {
+    ...rest,
+    source: source.name,
+    format: benchmark.name,
+    submission,
+    failing: tests && failingTests(tests),
+    testCount: tests?.length,
+  };
+  // The first to bear a name keeps it, so that a later source never moves a tag to another trial.
+  const ids = [name, `${name}@${source.name}`, `${name}@${source.name}/${rest.location}`];
+  const id = ids.find((candidate) => audit.catalog.addTrial({ ...trial, id: candidate }, name, fingerprint));
+  if (id === undefined) report({ level: 'skipped', reason: 'trial that cannot be told from another', place: name });
+  else if (id !== name) report({ level: 'warning', reason: 'trial whose name was taken, and is qualified', place: id });
+}

@@ -1,0 +1,108 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Readable, Transform } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import type { Problem } from '../store/catalog.js';
+import { digestOfValue, shortDigest } from '../support/digest.js';
+import { isSafeRelativePath, listFolder } from '../support/disk.js';
+import { codeOf, messageOf, UserError } from '../support/errors.js';
+import { limits } from '../support/limits.js';
+
+interface Member {
+  name: string;
+  type: 'file' | 'folder' | 'other';
+  executable: boolean;
+  open(): Promise<Readable>;
+}
+
+export function isPacked(file: string): boolean {
+  return /\.(zip|tar|tgz|tar\.gz)$/i.test(file) && fs.statSync(file).isFile();
+}
+
+/** Unpacks a tar or zip file under `cache`, once for each version of it, and returns the folder. */
+export async function unpack(file: string, cache: string, report: (problem: Problem) => void): Promise<string> {
+  const { size, mtimeMs } = fs.statSync(file);
+  const home = path.join(cache, 'unpacked', shortDigest(digestOfValue([file, size, mtimeMs])));
+  const folder = path.basename(file).replace(/\.(zip|tar|tgz|tar\.gz)$/i, '') || 'files';
+  if (!fs.existsSync(home)) {
+    const partial = `${home}.partial`;
+    fs.rmSync(partial, { recursive: true, force: true });
+    fs.mkdirSync(path.join(partial, 'files', folder), { recursive: true });
+    try {
+      const members = /\.zip$/i.test(file) ? zipMembers(file) : tarMembers(file);
+      const problems = await writeMembers(members, path.join(partial, 'files', folder), size);
+      fs.writeFileSync(path.join(partial, 'problems.json'), JSON.stringify(problems));
+      fs.renameSync(partial, home);
+    } catch (error) {
+      fs.rmSync(partial, { recursive: true, force: true });
+      if (codeOf(error) === 'ENOSPC') throw error;
+      throw new UserError(`${file} cannot be unpacked: ${messageOf(error)}. Nothing of it was ingested.`);
+    }
+  }
+  for (const problem of JSON.parse(fs.readFileSync(path.join(home, 'problems.json'), 'utf8'))) report(problem);
+  return path.join(home, 'files', listFolder(path.join(home, 'files'))[0]?.name ?? folder);
+}
+
+/** Only regular files are written, so no later member can be sent through a link. */
+async function writeMembers(members: AsyncIterable<Member>, folder: string, packedBytes: number): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  const allowed = Math.min(limits.unpackedBytes, Math.max(limits.treeBytes, packedBytes * limits.compressionRatio));
+  let bytes = 0;
+  let files = 0;
+  const meter = (): Transform =>
+    new Transform({
+      transform(chunk: Buffer, _encoding, done) {
+        bytes += chunk.length;
+        done(bytes > allowed ? new Error(`it unpacks to more than ${allowed} bytes`) : null, chunk);
+      },
+    });
+  for await (const member of members) {
+    const name = member.name.replace(/^(\.\/)+/, '');
+    if (++files > limits.unpackedFiles) throw new Error(`it has more than ${limits.unpackedFiles} members`);
+    if (member.type === 'folder' || /(^|\/)(__MACOSX\/|\._[^/]*$)/.test(name)) continue;
+    if (member.type === 'other' || !isSafeRelativePath(name)) {
+      const reason = member.type === 'other' ? 'link or device' : 'path that leads outside';
+      problems.push({ level: 'skipped', reason: `${reason} in a packed file`, place: member.name });
+      continue;
+    }
+    const target = path.join(folder, name);
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    await pipeline(await member.open(), meter(), fs.createWriteStream(target, { mode: member.executable ? 0o755 : 0o644 }));
+  }
+  return problems;
+}
+
+async function* tarMembers(file: string): AsyncGenerator<Member> {
+  const extractor = (await import('tar-stream')).extract();
+  const input = fs.createReadStream(file);
+  const stages = /gz$/i.test(file) ? [input, createGunzip()] : [input];
+  pipeline([...stages, extractor as unknown as NodeJS.WritableStream]).catch((error) => extractor.destroy(error));
+  for await (const entry of extractor) {
+    const { name, type, mode } = entry.header;
+    yield {
+      name,
+      type: type === 'file' ? 'file' : type === 'directory' ? 'folder' : 'other',
+      executable: (mode & 0o100) !== 0,
+      open: async () => Readable.from(entry),
+    };
+    entry.resume();
+  }
+}
+
+async function* zipMembers(file: string): AsyncGenerator<Member> {
+  const { default: yauzl } = await import('yauzl');
+  // Names are decoded here, since the library would refuse the whole file for one bad name.
+  const zip = await yauzl.openPromise(file, { decodeStrings: false });
+  for await (const entry of zip.eachEntry()) {
+    const name = yauzl.getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
+    const mode = entry.externalFileAttributes >>> 16;
+    const regular = [0, fs.constants.S_IFREG].includes(mode & fs.constants.S_IFMT);
+    yield {
+      name,
+      type: name.endsWith('/') ? 'folder' : regular ? 'file' : 'other',
+      executable: (mode & 0o100) !== 0,
+      open: () => zip.openReadStreamPromise(entry),
+    };
+  }
+}

@@ -1,0 +1,127 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { isMissingFile, UserError } from './errors.js';
+import { limits } from './limits.js';
+import { compareText } from './text.js';
+
+/** Whether a slash-separated path stays below the folder that it is joined to, on any platform. */
+export function isSafeRelativePath(relative: string): boolean {
+  if (relative.includes('\0') || /^[a-z]:[\\/]/i.test(relative)) return false;
+  return relative.split(/[\\/]/).every((part) => part !== '' && part !== '.' && part !== '..');
+}
+
+export function isInside(root: string, target: string): boolean {
+  const relative = path.relative(root, target);
+  return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+export function toPosix(file: string): string {
+  return file.split(path.sep).join('/');
+}
+
+/** Any id as one file name. Ordinary ids stay as they are. */
+export function fileNameFor(id: string): string {
+  return id.replace(/^\.|[^\p{L}\p{N}_.@+=,() -]/gu, (character) =>
+    [...Buffer.from(character)].map((byte) => `%${byte.toString(16).padStart(2, '0').toUpperCase()}`).join(''),
+  );
+}
+
+export function idFromFileName(name: string): string {
+  try {
+    return decodeURIComponent(name);
+  } catch {
+    return name;
+  }
+}
+
+export function isFolder(target: string): boolean {
+  return unlessMissing(() => fs.statSync(target))?.isDirectory() ?? false;
+}
+
+export function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isMissingFile(error)) return undefined;
+    throw error;
+  }
+}
+
+/** A folder's entries in a fixed order; none if it does not exist. */
+export function listFolder(folder: string): fs.Dirent[] {
+  const entries = unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.sort((a, b) => compareText(a.name, b.name));
+}
+
+/** Resolves a path in an untrusted folder, refusing links that lead out of it. Undefined if nothing is there. */
+export function resolveInside(root: string, relative: string): string | undefined {
+  const real = unlessMissing(() => fs.realpathSync.native(path.join(root, relative)));
+  if (real !== undefined && !isInside(root, real) && !isInside(fs.realpathSync.native(root), real)) {
+    throw new UserError(`${path.join(root, relative)} leads outside ${root}, so it is not read.`);
+  }
+  return real;
+}
+
+/** Reads a regular file of an untrusted folder. Undefined if it is missing. */
+export function readInside(root: string, relative: string): Buffer | undefined {
+  const file = resolveInside(root, relative);
+  if (file === undefined) return undefined;
+  const stats = fs.statSync(file);
+  if (!stats.isFile()) throw new UserError(`${file} is not a regular file.`);
+  if (stats.size > limits.fileBytes) {
+    throw new UserError(`${file} has ${stats.size} bytes, over the limit of ${limits.fileBytes}.`);
+  }
+  return fs.readFileSync(file);
+}
+
+/** Readers see the old content or the new, never a part. `flush` also waits for the disk. */
+export function writeAtomically(file: string, content: Uint8Array | string, { flush = true } = {}): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const partial = `${file}.${randomBytes(6).toString('hex')}.partial`;
+  try {
+    fs.writeFileSync(partial, content, { flush });
+    fs.renameSync(partial, file);
+  } catch (error) {
+    fs.rmSync(partial, { force: true });
+    throw error;
+  }
+}
+
+export interface FolderVisit {
+  /** Slash-separated and relative to the root, which is itself the empty string. */
+  folder: string;
+  entries: fs.Dirent[];
+  /** Call to leave out the folders below this one. */
+  prune(): void;
+}
+
+/** Visits folders depth first in a fixed order. Links are not followed. */
+export function* walkFolders(
+  root: string,
+  onUnreadable?: (folder: string, error: unknown) => void,
+  folder = '',
+): Generator<FolderVisit> {
+  let entries: fs.Dirent[];
+  try {
+    if (folder.split('/').length > limits.folderDepth) {
+      throw new UserError(`${path.join(root, folder)} is nested more than ${limits.folderDepth} folders deep.`);
+    }
+    entries = listFolder(path.join(root, folder));
+  } catch (error) {
+    if (!onUnreadable) throw error;
+    return onUnreadable(folder, error);
+  }
+  let pruned = false;
+  yield {
+    folder,
+    entries,
+    prune: () => {
+      pruned = true;
+    },
+  };
+  if (pruned) return;
+  for (const entry of entries) {
+    if (entry.isDirectory()) yield* walkFolders(root, onUnreadable, path.posix.join(folder, entry.name));
+  }
+}

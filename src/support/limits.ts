@@ -1,0 +1,17 @@
+const MiB = 1024 * 1024;
+
+/** Bounds on untrusted input, each well above real use. */
+export const limits = {
+  fileBytes: 256 * MiB,
+  treeBytes: 1024 * MiB,
+  treeFiles: 200_000,
+  folderDepth: 64,
+  unpackedBytes: 200 * 1024 * MiB,
+  unpackedFiles: 5_000_000,
+  /** Unpacked size over packed size, once past `treeBytes`. */
+  compressionRatio: 500,
+  runLogBytes: 32 * MiB,
+  runOutputBytes: 256 * MiB,
+  runOutputFiles: 10_000,
+  runProcesses: 8192,
+} as const;

@@ -1,0 +1,129 @@
+import { formatPatch, parsePatch, type StructuredPatch, type StructuredPatchHunk, structuredPatch } from 'diff';
+import { messageOf, UserError } from './errors.js';
+import { fromByteString, splitLines, toByteString } from './text.js';
+import { changedPaths, type FileTree, type TreeFile } from './tree.js';
+
+// Text in this file is in byte strings, so patches of files in any encoding stay exact.
+
+/** One file's part of a patch. */
+export interface FilePatch {
+  /** Undefined for a file that the patch creates. */
+  oldPath?: string;
+  /** Undefined for a file that the patch deletes. */
+  newPath?: string;
+  /** Set where the patch states the resulting mode. */
+  mode?: string;
+  binary: boolean;
+  hunks: Hunk[];
+  /** This part of the patch, as written. */
+  text: string;
+}
+
+export interface Hunk {
+  /** Where `before` begins in the old file, counted from 0. */
+  start: number;
+  /** Lines with their endings. */
+  before: string[];
+  after: string[];
+}
+
+export function readPatch(content: Buffer, name: string): FilePatch[] {
+  try {
+    // Lines of content start with a sign, so these headers cannot occur inside a hunk.
+    return toByteString(content)
+      .split(/(?<=\n)(?=diff --git )/)
+      .flatMap((section) => {
+        const parts = parsePatch(section).filter((part) => part.oldFileName ?? part.newFileName);
+        return parts.map((part) => filePatchOf(part, parts.length === 1 ? section : formatPatch(part)));
+      });
+  } catch (error) {
+    throw new UserError(`${name} is a damaged patch: ${messageOf(error).slice(0, 200)}`);
+  }
+}
+
+function filePatchOf(part: StructuredPatch, text: string): FilePatch {
+  return {
+    oldPath: part.isCreate ? undefined : pathOf(part.oldFileName, text),
+    newPath: part.isDelete ? undefined : pathOf(part.newFileName, text),
+    mode: part.newMode ?? /^index \S+ (\d{6})$/m.exec(text)?.[1],
+    binary: part.isBinary === true || /^GIT binary patch$/m.test(text),
+    hunks: part.hunks.map(hunkOf),
+    text,
+  };
+}
+
+function pathOf(name: string | undefined, text: string): string | undefined {
+  if (name === undefined || name === '/dev/null') return undefined;
+  // The parser decodes quoted names itself; an unquoted one is still in bytes.
+  const decoded = text.includes(name) ? fromByteString(name).toString() : name;
+  return decoded.replace(/^[ab]\//, '');
+}
+
+function hunkOf({ oldStart, lines }: StructuredPatchHunk): Hunk {
+  const hunk: Hunk = { start: Math.max(0, oldStart - 1), before: [], after: [] };
+  lines.forEach((line, index) => {
+    if (line.startsWith('\\')) return;
+    const text = line.slice(1) + (lines[index + 1]?.startsWith('\\') ? '' : '\n');
+    if (!line.startsWith('+')) hunk.before.push(text);
+    if (!line.startsWith('-')) hunk.after.push(text);
+  });
+  return hunk;
+}
+
+/** A hunk applies at its own line, or at the only other place where its lines stand. Anything less sure is refused. */
+export function applyHunks(text: string, hunks: readonly Hunk[], file: string): string {
+  const lines = splitLines(text);
+  const result: string[][] = [];
+  let done = 0;
+  for (const hunk of hunks) {
+    const fitsAt = (at: number): boolean =>
+      at >= done && at <= lines.length && hunk.before.every((line, index) => lines[at + index] === line);
+    const places = fitsAt(hunk.start) ? [hunk.start] : [...lines.keys()].filter(fitsAt);
+    const [place] = places;
+    if (place === undefined || places.length > 1) {
+      const cause = place === undefined ? 'are not in the file' : `are in ${places.length} other places`;
+      throw new UserError(`${file}:${hunk.start + 1}: the lines that the patch expects there ${cause}.`);
+    }
+    result.push(lines.slice(done, place), hunk.after);
+    done = place + hunk.before.length;
+  }
+  return [...result, lines.slice(done)].flat().join('');
+}
+
+export function diffHunks(before: string, after: string, context = 3): StructuredPatchHunk[] {
+  return structuredPatch('', '', before, after, undefined, undefined, { context }).hunks;
+}
+
+/** One file's part of a patch for `git apply`. Only the presence and mode of `before` and `after` are used. */
+export function formatFilePatch(
+  file: string,
+  before: Pick<TreeFile, 'executable'> | undefined,
+  after: Pick<TreeFile, 'executable'> | undefined,
+  hunks: StructuredPatchHunk[],
+): string {
+  const modeOf = (side: typeof before): string | undefined =>
+    side && before?.executable !== after?.executable ? (side.executable ? '100755' : '100644') : undefined;
+  return formatPatch({
+    isGit: true,
+    isCreate: !before,
+    isDelete: !after,
+    oldFileName: before ? `a/${file}` : '/dev/null',
+    newFileName: after ? `b/${file}` : '/dev/null',
+    oldMode: modeOf(before),
+    newMode: modeOf(after),
+    oldHeader: undefined,
+    newHeader: undefined,
+    hunks,
+  });
+}
+
+export function diffFile(file: string, before: TreeFile | undefined, after: TreeFile | undefined): string {
+  const hunks = diffHunks(toByteString(before?.content ?? ''), toByteString(after?.content ?? ''));
+  return formatFilePatch(file, before, after, hunks);
+}
+
+/** A patch for `git apply` that turns one tree into the other. */
+export function diffTrees(before: FileTree, after: FileTree): Buffer {
+  const parts = changedPaths(before, after).map((file) => diffFile(file, before.get(file), after.get(file)));
+  return fromByteString(parts.join(''));
+}
