@@ -59,8 +59,7 @@ export interface RunOutput {
 
 /** An error is never a failure: it says nothing about the submission. */
 export type RunResult =
-  | { status: 'graded'; verdicts: Verdicts; applied: boolean; tests: TestResult[] }
-  | { status: 'error'; cause: string };
+  { status: 'graded'; verdicts: Verdicts; applied: boolean; tests: TestResult[] } | { status: 'error'; cause: string };
 
 /** All that decides a run's result. */
 export interface RunInputs {
@@ -73,6 +72,8 @@ export interface RunInputs {
   /** Absent where nothing is executed. */
   environment?: Digest;
   executor?: string;
+  /** The names of the auditor's variables that the task was allowed to read. */
+  variables?: string[];
   /** The trial whose raw results a regrade read. */
   trial?: string;
 }

@@ -132,7 +132,9 @@ export function saveSource(file: string, source: Source): void {
   const after =
     index < 0 ? appendToml(before, block) : before.replace(blocks, (old) => (seen++ === index ? block.trim() : old));
   if (!isDeepStrictEqual(sourcesIn(after), expected)) {
-    throw new UserError(`${file} lists its sources in a form that cannot be edited safely. Add this by hand:\n${block}`);
+    throw new UserError(
+      `${file} lists its sources in a form that cannot be edited safely. Add this by hand:\n${block}`,
+    );
   }
   writeAtomically(file, after);
 }

@@ -27,7 +27,11 @@ export const tagRecordSchema = {
     note: { type: 'string' },
     quotes: {
       type: 'array',
-      items: { type: 'object', required: ['file', 'text'], properties: { file: { type: 'string' }, text: { type: 'string' } } },
+      items: {
+        type: 'object',
+        required: ['file', 'text'],
+        properties: { file: { type: 'string' }, text: { type: 'string' } },
+      },
     },
   },
 } as const;

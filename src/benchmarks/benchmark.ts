@@ -16,7 +16,8 @@ export interface ReadContext {
 }
 
 /** A trial as its archive gives it, before it has an id in the audit. */
-export interface ArchivedTrial extends Omit<Trial, 'id' | 'source' | 'format' | 'submission' | 'failing' | 'testCount'> {
+export interface ArchivedTrial
+  extends Omit<Trial, 'id' | 'source' | 'format' | 'submission' | 'failing' | 'testCount'> {
   name: string;
   /** Equal for two copies of one trial, which then count once. */
   fingerprint?: string;

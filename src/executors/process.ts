@@ -42,9 +42,15 @@ export const processExecutor: Executor = {
   },
 };
 
-async function run(environment: Environment & { folder: string }, spec: RunSpec, signal?: AbortSignal): Promise<RunOutput> {
+async function run(
+  environment: Environment & { folder: string },
+  spec: RunSpec,
+  signal?: AbortSignal,
+): Promise<RunOutput> {
   if (spec.needsRealPaths) {
-    throw new UserError(`The process executor cannot run ${environment.task}: ${spec.needsRealPaths}. Use --executor docker.`);
+    throw new UserError(
+      `The process executor cannot run ${environment.task}: ${spec.needsRealPaths}. Use --executor docker.`,
+    );
   }
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rescore-run-')));
   const below = (absolute: string): string => path.join(root, path.resolve('/', absolute));
@@ -57,7 +63,10 @@ async function run(environment: Environment & { folder: string }, spec: RunSpec,
       HOME: below('/home'),
       TMPDIR: below('/tmp'),
     };
-    await fs.promises.cp(fs.realpathSync(environment.folder), places.APP_DIR, { recursive: true, verbatimSymlinks: true });
+    await fs.promises.cp(fs.realpathSync(environment.folder), places.APP_DIR, {
+      recursive: true,
+      verbatimSymlinks: true,
+    });
     for (const folder of Object.values(places)) fs.mkdirSync(folder, { recursive: true });
     writeTree(root, spec.files);
     const env = {
@@ -77,10 +86,20 @@ async function run(environment: Environment & { folder: string }, spec: RunSpec,
   }
 }
 
-async function execute(spec: RunSpec, cwd: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<Omit<RunOutput, 'files'>> {
+async function execute(
+  spec: RunSpec,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  signal?: AbortSignal,
+): Promise<Omit<RunOutput, 'files'>> {
   signal?.throwIfAborted();
   // Its own process group, so that all it starts can be ended together.
-  const child = spawn('bash', ['-c', `exec 2>&1\n${spec.script}`], { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+  const child = spawn('bash', ['-c', `exec 2>&1\n${spec.script}`], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   const log = child.stdout.pipe(new CappedLog());
   const drained = once(log, 'finish');
   const kill = (): void => {

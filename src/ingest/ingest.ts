@@ -34,7 +34,11 @@ export async function openAudit(options: OpenOptions = {}): Promise<Audit> {
 }
 
 /** Records the paths as sources and reads them. With no paths, reads every recorded source again. */
-export async function ingest(audit: Audit, paths: readonly string[] = [], options: IngestOptions = {}): Promise<IngestReport> {
+export async function ingest(
+  audit: Audit,
+  paths: readonly string[] = [],
+  options: IngestOptions = {},
+): Promise<IngestReport> {
   return audit.catalog.transaction(async () => {
     // Read under the lock, so that a source recorded by another command meanwhile is kept.
     audit.reloadSettings();
@@ -64,7 +68,8 @@ function sourceFor(audit: Audit, sources: readonly Source[], given: string, opti
   const source = { ...(recorded ?? { name: freeName(sources, given), path: portablePath(workspace, given) }) };
   if (options.format) source.format = options.format;
   if (options.tasks) source.tasks = portablePath(workspace, options.tasks);
-  if (options.options && Object.keys(options.options).length > 0) source.options = { ...source.options, ...options.options };
+  if (options.options && Object.keys(options.options).length > 0)
+    source.options = { ...source.options, ...options.options };
   return source;
 }
 
@@ -80,13 +85,19 @@ function indexedCount(audit: Audit, sources: readonly Source[], stale: ReadonlyS
   const indexed = audit.catalog.sources();
   const first = sources.findIndex((source, position) => {
     const held = indexed[position];
-    return stale.has(source.name) || held?.signature !== signatureOf(source) || held.format !== (source.format ?? held.format);
+    return (
+      stale.has(source.name) ||
+      held?.signature !== signatureOf(source) ||
+      held.format !== (source.format ?? held.format)
+    );
   });
   return first < 0 ? sources.length : first;
 }
 
 function isIndexed(audit: Audit, sources: readonly Source[]): boolean {
-  return audit.catalog.sources().length === sources.length && indexedCount(audit, sources, new Set()) === sources.length;
+  return (
+    audit.catalog.sources().length === sources.length && indexedCount(audit, sources, new Set()) === sources.length
+  );
 }
 
 /** Ids and copies depend on what came earlier, so every source after a changed one is read again too. */

@@ -7,6 +7,7 @@ import { benchmarkNamed, detectBenchmark } from '../benchmarks/index.js';
 import type { Audit } from '../store/audit.js';
 import type { IngestedSource, Problem } from '../store/catalog.js';
 import { digestOfValue } from '../support/digest.js';
+import { isInside } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
 import { isPacked, unpack } from './unpack.js';
 
@@ -24,18 +25,32 @@ export async function loadSource(audit: Audit, source: Source, position: number)
   const root = await materialise(audit, source.path, report);
   const benchmark = source.format ? benchmarkNamed(source.format) : await detectBenchmark(root, source.path);
   const context = { root, options: source.options ?? {}, report };
-  const record = { name: source.name, position, signature: signatureOf(source), format: benchmark.name, root, problems };
+  const record = {
+    name: source.name,
+    position,
+    signature: signatureOf(source),
+    format: benchmark.name,
+    root,
+    problems,
+  };
 
   catalog.removeSource(source.name);
   catalog.putSource(record);
   const taskIds = new Set<string>();
   const tasksRoot = source.tasks ? await materialise(audit, source.tasks, report) : root;
-  for await (const task of benchmark.readTasks({ ...context, root: tasksRoot })) {
+  // Sources often share their tasks, whose problems need telling only once.
+  const told = audit.catalog.tasks().some((task) => isInside(tasksRoot, task.path));
+  for await (const task of benchmark.readTasks({ ...context, root: tasksRoot, report: told ? () => {} : report })) {
     if (taskIds.has(task.id)) report({ level: 'skipped', reason: 'second task of one name', place: task.path });
     else catalog.addTask(source.name, task);
     const earlier = catalog.task(task.id);
     if (earlier && earlier.requiredTests !== task.requiredTests) {
-      report({ level: 'warning', reason: 'task that differs from the one in use', place: task.path, detail: earlier.path });
+      report({
+        level: 'warning',
+        reason: 'task that differs from the one in use',
+        place: task.path,
+        detail: earlier.path,
+      });
     }
     taskIds.add(task.id);
   }
@@ -44,7 +59,8 @@ export async function loadSource(audit: Audit, source: Source, position: number)
     throw new UserError(`${source.tasks} holds no tasks in the ${benchmark.name} format. ${cause}`);
   }
 
-  for await (const trial of benchmark.readTrials(context, catalog.tasks())) addTrial(audit, source, benchmark, trial, report);
+  for await (const trial of benchmark.readTrials(context, catalog.tasks()))
+    addTrial(audit, source, benchmark, trial, report);
   catalog.putSource(record);
   return record;
 }
@@ -52,7 +68,9 @@ export async function loadSource(audit: Audit, source: Source, position: number)
 async function materialise(audit: Audit, given: string, report: Report): Promise<string> {
   const target = path.resolve(audit.paths.workspace, given);
   if (!fs.existsSync(target)) {
-    throw new UserError(`${target} does not exist. Check the path, which for a recorded source is in ${audit.paths.settings}.`);
+    throw new UserError(
+      `${target} does not exist. Check the path, which for a recorded source is in ${audit.paths.settings}.`,
+    );
   }
   return isPacked(target) ? unpack(target, audit.paths.cache, report) : target;
 }
@@ -64,7 +82,12 @@ function addTrial(audit: Audit, source: Source, benchmark: Benchmark, archived: 
     (other) => !other.submission || !submission || other.submission.digest === submission.digest,
   );
   if (copy) {
-    report({ level: 'skipped', reason: 'copy of another trial', place: rest.location, detail: `${copy.id} in ${copy.source}` });
+    report({
+      level: 'skipped',
+      reason: 'copy of another trial',
+      place: rest.location,
+      detail: `${copy.id} in ${copy.source}`,
+    });
     return;
   }
   const trial: Omit<Trial, 'id'> = {

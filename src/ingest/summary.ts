@@ -31,7 +31,13 @@ export function countTrials(trials: readonly TrialSummary[]): TrialCounts {
     totals[outcomeOf(trial)]++;
     tasks.add(trial.task);
   }
-  return { tasks: tasks.size, trials: trials.length, passes: totals.pass, failures: totals.fail, excluded: totals.excluded };
+  return {
+    tasks: tasks.size,
+    trials: trials.length,
+    passes: totals.pass,
+    failures: totals.fail,
+    excluded: totals.excluded,
+  };
 }
 
 export async function summarise(

@@ -68,7 +68,11 @@ async function writeMembers(members: AsyncIterable<Member>, folder: string, pack
     }
     const target = path.join(folder, name);
     fs.mkdirSync(path.dirname(target), { recursive: true });
-    await pipeline(await member.open(), meter(), fs.createWriteStream(target, { mode: member.executable ? 0o755 : 0o644 }));
+    await pipeline(
+      await member.open(),
+      meter(),
+      fs.createWriteStream(target, { mode: member.executable ? 0o755 : 0o644 }),
+    );
   }
   return problems;
 }

@@ -19,6 +19,8 @@ export function isMissingFile(error: unknown): boolean {
 /** Refuses a stored file that a later release wrote, rather than misreading it. */
 export function checkVersion(file: string, found: unknown, newest: number): void {
   if (typeof found === 'number' && found > newest) {
-    throw new UserError(`${file} has format version ${found}, and this rescore reads up to ${newest}. Upgrade rescore.`);
+    throw new UserError(
+      `${file} has format version ${found}, and this rescore reads up to ${newest}. Upgrade rescore.`,
+    );
   }
 }

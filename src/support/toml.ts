@@ -10,7 +10,9 @@ export function parseToml(content: Buffer | string, file: string): JsonObject {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
-    throw new UserError(`${file}:${error.line}:${error.column} is not valid TOML: ${cause}\n${error.codeblock.trimEnd()}`);
+    throw new UserError(
+      `${file}:${error.line}:${error.column} is not valid TOML: ${cause}\n${error.codeblock.trimEnd()}`,
+    );
   }
 }
 

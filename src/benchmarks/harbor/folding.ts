@@ -39,12 +39,15 @@ export function fold(task: Task, files: FileTree, baseFiles?: FileTree): Evaluat
   if (patch) {
     verifier.set(HIDDEN_PATCH, { ...patch, content: foldPatch(patch.content, HIDDEN_PATCH, hidden, baseFiles) });
   } else if (hidden.size > 0) {
-    throw new UserError(`${task.id} has no ${HIDDEN_PATCH} to carry files under ${HIDDEN}. Put them under ${VERIFIER}.`);
+    throw new UserError(
+      `${task.id} has no ${HIDDEN_PATCH} to carry files under ${HIDDEN}. Put them under ${VERIFIER}.`,
+    );
   }
 
   const dockerfile = verifier.get('Dockerfile');
   const added = [...verifier.keys()].filter((name) => !original.has(name));
-  if (dockerfile && added.length > 0) verifier.set('Dockerfile', fileOf(copyingAlso(dockerfile.content.toString(), added)));
+  if (dockerfile && added.length > 0)
+    verifier.set('Dockerfile', fileOf(copyingAlso(dockerfile.content.toString(), added)));
 
   const evaluator = prefixed(verifier, 'tests/').set('task.toml', fileOf(readTaskFile(task.path, 'task.toml')));
   return verifier.get('config.json')?.content.includes(ALTERNATIVES_KEY) ? withAlternatives(evaluator) : evaluator;

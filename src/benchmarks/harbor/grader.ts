@@ -27,7 +27,9 @@ export function grader(task: Task): SandboxGrader {
     readResult,
     planRun(request) {
       if (arrayAt(toml, 'steps').length > 0) {
-        throw new UserError(`${task.id} has [[steps]], and the state between steps is not archived. It cannot be rerun.`);
+        throw new UserError(
+          `${task.id} has [[steps]], and the state between steps is not archived. It cannot be rerun.`,
+        );
       }
       return planRun(request, config);
     },
@@ -51,7 +53,9 @@ function environmentOf(task: Task, config: VerifierConfig): SandboxGrader['envir
 function planRun({ task, evaluator, submission, hostEnv }: RunRequest, config: VerifierConfig): RunSpec {
   const dockerfile = evaluator.get('tests/Dockerfile')?.content;
   if (!evaluator.has('tests/config.json') && expectsTestList(dockerfile)) {
-    throw new UserError(`${path.join(task.path, 'tests/config.json')} is missing, so ${task.id} cannot be rerun. Restore it.`);
+    throw new UserError(
+      `${path.join(task.path, 'tests/config.json')} is missing, so ${task.id} cannot be rerun. Restore it.`,
+    );
   }
   const files = new Map([...evaluator].filter(([name]) => name.startsWith('tests/')));
   const lines: string[] = [];
@@ -61,7 +65,11 @@ function planRun({ task, evaluator, submission, hostEnv }: RunRequest, config: V
   } else {
     files.set(config.patchPath.slice(1), fileOf(submission.content));
     // A verifier that shared the agent's container expects the work to be in place already.
-    if (submission.content.length > 0 && !config.separate && !mentions(evaluator, path.posix.basename(config.patchPath))) {
+    if (
+      submission.content.length > 0 &&
+      !config.separate &&
+      !mentions(evaluator, path.posix.basename(config.patchPath))
+    ) {
       const failed = `: > ${ROOT}${OUTPUT}/${APPLY_FAILED_MARK}; exit 0`;
       lines.push(`git apply --whitespace=nowarn ${ROOT}${shellQuote(config.patchPath)} || { ${failed}; }`);
     }

@@ -14,7 +14,9 @@ export function verdictOf(rewards: unknown): { verdict: Verdict; reward: number 
   const keys = isObject(rewards) ? Object.keys(rewards) : [];
   const reward = numberAt(rewards, keys.length === 1 ? (keys[0] as string) : 'reward');
   if (reward === undefined) {
-    return { error: keys.length > 1 && !keys.includes('reward') ? 'several rewards, none named "reward"' : 'no reward' };
+    return {
+      error: keys.length > 1 && !keys.includes('reward') ? 'several rewards, none named "reward"' : 'no reward',
+    };
   }
   if (reward < 0) return { error: `the verifier crashed (reward ${reward})` };
   return { verdict: reward >= 1 ? 'pass' : 'fail', reward };

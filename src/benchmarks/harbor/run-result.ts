@@ -40,5 +40,8 @@ function needsOurAlternatives(evaluator: Evaluator): boolean {
 function withOurAlternatives(files: FileTree, evaluator: Evaluator, verdict: string): RunResult {
   const plain = gradeReports(files, evaluator, { alternatives: false });
   if (plain.verdicts.pass === verdict) return gradeReports(files, evaluator);
-  return { status: 'error', cause: "the verifier's reward does not follow from its reports, so alternatives cannot apply" };
+  return {
+    status: 'error',
+    cause: "the verifier's reward does not follow from its reports, so alternatives cannot apply",
+  };
 }

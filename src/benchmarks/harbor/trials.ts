@@ -100,7 +100,8 @@ function readTrial(
   const patch = patchFile && leniently('submission that cannot be read', () => readInside(root, patchFile));
 
   const agent = stringAt(result, 'agent_info', 'name') ?? stringAt(result, 'config', 'agent', 'name');
-  const named = stringAt(result, 'agent_info', 'model_info', 'name') ?? stringAt(result, 'config', 'agent', 'model_name');
+  const named =
+    stringAt(result, 'agent_info', 'model_info', 'name') ?? stringAt(result, 'config', 'agent', 'model_name');
   const model = named ?? agent ?? 'unknown';
   const effort = stringAt(result, 'config', 'agent', 'kwargs', 'reasoning_effort');
   const seconds = (key: string): number => Date.parse(stringAt(result, 'verifier', key) ?? '') / 1000;

@@ -50,7 +50,11 @@ function megabytes(size: string | undefined): number | undefined {
 }
 
 /** Fills in `${NAME}` and `${NAME:-default}` from the variables that the auditor allowed, and no others. */
-export function resolveEnv(task: string, env: Record<string, unknown>, allowed: Record<string, string>): Record<string, string> {
+export function resolveEnv(
+  task: string,
+  env: Record<string, unknown>,
+  allowed: Record<string, string>,
+): Record<string, string> {
   const resolve = (value: string): string => {
     const [, name, fallback] = /^\$\{([^}:]+)(?::-(.*))?\}$/s.exec(value) ?? [];
     if (name === undefined) return value;

@@ -57,7 +57,8 @@ export function foldPatch(patch: Buffer, name: string, files: FileTree, baseFile
 
 function isEditable(part: FilePatch, name: string): part is FilePatch & { newPath: string } {
   if (part.newPath === undefined || part.binary || (part.mode && !part.mode.startsWith('100'))) return false;
-  if (!isSafeRelativePath(part.newPath)) throw new UserError(`${name} writes to "${part.newPath}", outside the repository.`);
+  if (!isSafeRelativePath(part.newPath))
+    throw new UserError(`${name} writes to "${part.newPath}", outside the repository.`);
   return part.oldPath === undefined || (part.oldPath === part.newPath && part.hunks.length > 0);
 }
 
@@ -112,7 +113,9 @@ function refoldHunks(path: string, hunks: Hunk[], view: string): StructuredPatch
     const before = (anchor ? hunk.before.slice(0, -1) : hunk.before).join('');
     const after = anchor && /[^\n]$/.test(shown) ? `${shown}\n` : shown;
     return diffHunks(before, after, Number.MAX_SAFE_INTEGER / 4).map(({ lines }) => {
-      const anchorLines = anchor.endsWith('\n') ? [` ${anchor.slice(0, -1)}`] : [` ${anchor}`, '\\ No newline at end of file'];
+      const anchorLines = anchor.endsWith('\n')
+        ? [` ${anchor.slice(0, -1)}`]
+        : [` ${anchor}`, '\\ No newline at end of file'];
       const oldLines = hunk.before.length;
       const newLines = splitLines(after + anchor).length;
       const place = { oldStart: hunk.start + 1, oldLines, newStart: hunk.start + 1 + shift, newLines };

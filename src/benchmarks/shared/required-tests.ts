@@ -5,7 +5,10 @@ import type { TestResult } from '../../audit/trial.js';
  * The result of each required test. One that gave no result, or was skipped, may be met by a passing alternative, and
  * no result meets two. One that ran and failed stays failed.
  */
-export function meetRequired(required: readonly RequiredTest[], results: ReadonlyMap<string, TestResult>): TestResult[] {
+export function meetRequired(
+  required: readonly RequiredTest[],
+  results: ReadonlyMap<string, TestResult>,
+): TestResult[] {
   const holders = new Map<string, RequiredTest>();
   const passed = (id: string): boolean => results.get(id)?.status === 'passed';
 

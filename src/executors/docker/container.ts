@@ -21,7 +21,12 @@ export interface ContainerSetting {
 }
 
 /** Files go in and out through the engine's API, so nothing of the host is mounted. */
-export async function runContainer(docker: Docker, setting: ContainerSetting, spec: RunSpec, signal?: AbortSignal): Promise<RunOutput> {
+export async function runContainer(
+  docker: Docker,
+  setting: ContainerSetting,
+  spec: RunSpec,
+  signal?: AbortSignal,
+): Promise<RunOutput> {
   signal?.throwIfAborted();
   const container = await docker.createContainer(optionsOf(setting, spec));
   const kill = (): void => void container.kill().catch(() => {});

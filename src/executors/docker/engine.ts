@@ -5,7 +5,9 @@ import { messageOf, UserError } from '../../support/errors.js';
 export function connect(options: Docker.DockerOptions = {}): Docker {
   // The client library would accept any host key.
   if (process.env.DOCKER_HOST?.startsWith('ssh://')) {
-    throw new UserError('DOCKER_HOST is an ssh:// address. Forward its socket with "ssh -L", and name that socket instead.');
+    throw new UserError(
+      'DOCKER_HOST is an ssh:// address. Forward its socket with "ssh -L", and name that socket instead.',
+    );
   }
   return new Docker(options);
 }

@@ -21,7 +21,8 @@ export function imageNameOf({ image, build }: Environment): string | undefined {
 
 export async function imageId(docker: Docker, name: string): Promise<string | undefined> {
   // The name goes into the path of a request, and comes from a task's files.
-  if (!/^\w[\w.:@/-]*$/.test(name) || name.includes('..')) throw new UserError(`"${name}" is not the name of an image.`);
+  if (!/^\w[\w.:@/-]*$/.test(name) || name.includes('..'))
+    throw new UserError(`"${name}" is not the name of an image.`);
   try {
     return (await docker.getImage(name).inspect()).Id;
   } catch (error) {
@@ -50,8 +51,12 @@ export async function obtainImage(
     if (id) return { name, id };
     throw new Error('the engine does not have it afterwards');
   } catch (error) {
-    const what = environment.image ? `The image ${name} of ${task} is not here and could not be pulled` : `${build} did not build`;
-    throw new UserError(`${what}: ${messageOf(error).trim()}\nGet it with "docker pull" or "docker build", or set another ${setting}.`);
+    const what = environment.image
+      ? `The image ${name} of ${task} is not here and could not be pulled`
+      : `${build} did not build`;
+    throw new UserError(
+      `${what}: ${messageOf(error).trim()}\nGet it with "docker pull" or "docker build", or set another ${setting}.`,
+    );
   }
 }
 
@@ -78,13 +83,22 @@ async function pull(docker: Docker, name: string, onProgress: (message: string) 
   });
 }
 
-async function buildImage(docker: Docker, name: string, context: FileTree, buildargs: Record<string, string>): Promise<void> {
+async function buildImage(
+  docker: Docker,
+  name: string,
+  context: FileTree,
+  buildargs: Record<string, string>,
+): Promise<void> {
   const archive = Readable.from([await packTree(context)]);
   await follow(docker, await docker.buildImage(archive, { t: name, buildargs, forcerm: true }));
 }
 
 /** The engine reports a failed pull or build inside a successful response. */
-function follow(docker: Docker, stream: NodeJS.ReadableStream, onEvent?: (event: ProgressEvent) => void): Promise<void> {
+function follow(
+  docker: Docker,
+  stream: NodeJS.ReadableStream,
+  onEvent?: (event: ProgressEvent) => void,
+): Promise<void> {
   return new Promise((resolve, reject) => {
     const finished = (error: Error | null, events: ProgressEvent[]): void => {
       const failure = error ?? events.find((event) => event.error)?.error;

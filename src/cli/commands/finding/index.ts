@@ -1,0 +1,13 @@
+import { defineGroup } from '../../command.js';
+
+export default defineGroup([
+  { usage: 'new <task> <name>', summary: 'Start a draft finding', load: () => import('./new.js') },
+  {
+    usage: 'edit <finding..>',
+    summary: "Edit the task's files, and capture the change",
+    load: () => import('./edit.js'),
+  },
+  { usage: 'diff <finding..>', summary: 'Show what its steps change', load: () => import('./diff.js') },
+  { usage: 'accept <finding..>', summary: 'Let a draft count', load: () => import('./accept.js') },
+  { usage: 'list', summary: 'List the findings and their states', load: () => import('./list.js') },
+]);

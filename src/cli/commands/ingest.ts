@@ -1,0 +1,42 @@
+import { locateAudit } from '../../audit/workspace.js';
+import { ingest } from '../../ingest/ingest.js';
+import { Audit } from '../../store/audit.js';
+import { UserError } from '../../support/errors.js';
+import { defineCommand, listOption, textOption } from '../command.js';
+import { emit } from '../output.js';
+import { ingestView } from '../views/ingest.js';
+
+export default defineCommand(
+  (parser) =>
+    parser
+      .positional('paths', {
+        type: 'string',
+        array: true,
+        describe: 'Folders, tar or zip files (default: every recorded source)',
+      })
+      .option('tasks', { ...textOption, describe: "The benchmark's tasks, if they are not inside the archive" })
+      .option('format', { ...textOption, describe: 'The format (default: detected)' })
+      .option('option', { ...listOption, describe: 'KEY=VALUE, for a format that takes settings' })
+      .option('verbose', { type: 'boolean', describe: 'List everything that was skipped' })
+      .example('$0 ingest archives/run-1 --tasks archives/tasks', 'Record a source and read it'),
+  async (args) => {
+    const options = Object.fromEntries((args.option ?? []).map(keyAndValue));
+    // Ingest brings the index up to date itself.
+    const audit = new Audit(locateAudit(args));
+    try {
+      if (!args.paths?.length && (audit.settings.sources.length === 0 || args.tasks || args.format || args.option)) {
+        throw new UserError('Name the folder or file to read: rescore ingest PATH [--tasks FOLDER]');
+      }
+      const report = await ingest(audit, args.paths, { tasks: args.tasks, format: args.format, options });
+      emit(args, report, () => ingestView(report, args));
+    } finally {
+      audit.close();
+    }
+  },
+);
+
+function keyAndValue(option: string): [string, string] {
+  const at = option.indexOf('=');
+  if (at < 1) throw new UserError(`--option takes KEY=VALUE, not "${option}".`);
+  return [option.slice(0, at), option.slice(at + 1)];
+}

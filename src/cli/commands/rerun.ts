@@ -1,0 +1,43 @@
+import { executorNames } from '../../executors/index.js';
+import { rerun } from '../../rerun/rerun.js';
+import { UserError } from '../../support/errors.js';
+import { defineCommand, listOption, textOption } from '../command.js';
+import { emit, note } from '../output.js';
+import { showingProgress } from '../progress.js';
+import { planView, rerunView } from '../views/rerun.js';
+import { interruptible, withAudit } from '../with-audit.js';
+
+export default defineCommand(
+  (parser) =>
+    parser
+      .option('executor', { ...textOption, choices: executorNames, describe: 'Default: policy.executor, or docker' })
+      .option('jobs', {
+        type: 'number',
+        requiresArg: true,
+        alias: 'j',
+        describe: 'Runs at once (default: half the processors)',
+      })
+      .option('task', { ...listOption, describe: 'Only this task; * is a wildcard' })
+      .option('dry-run', { type: 'boolean', describe: 'Show the plan and the images needed, and run nothing' })
+      .option('replay-all', { type: 'boolean', describe: 'Also replay every scored trial, to see how much reproduces' })
+      .option('retry', {
+        type: 'boolean',
+        default: true,
+        describe: 'Try runs that ended in an error again (--no-retry)',
+      })
+      .example('$0 rerun --jobs 4', 'Verify the corrections'),
+  (args) =>
+    withAudit(args, async (audit) => {
+      const { executor, jobs, task: tasks, dryRun, replayAll, retry: retryErrors } = args;
+      const report = await interruptible((signal) =>
+        showingProgress((onProgress) =>
+          rerun(audit, { executor, jobs, tasks, dryRun, replayAll, retryErrors, onProgress, signal }),
+        ),
+      );
+      emit(args, report, () => (dryRun ? planView(report) : rerunView(report)));
+      for (const problem of report.problems) note(`rescore: ${problem}`);
+      if (report.errors.length > 0) throw new UserError(report.errors.join('\n'));
+      const settled = report.findings.every(({ state }) => state === 'verified' || state === 'no-steps');
+      return dryRun || (settled && report.problems.length === 0);
+    }),
+);

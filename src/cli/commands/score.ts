@@ -1,0 +1,29 @@
+import { scoresCsv, scoresMarkdown } from '../../publish/score-table.js';
+import { score } from '../../scoring/score.js';
+import { defineCommand, textOption } from '../command.js';
+import { emit, note, warn } from '../output.js';
+import { scoresJson, scoresView } from '../views/scores.js';
+import { withAudit } from '../with-audit.js';
+
+export default defineCommand(
+  (parser) =>
+    parser
+      .option('format', { ...textOption, choices: ['table', 'csv', 'markdown'] as const, default: 'table' as const })
+      .option('trials', { type: 'boolean', describe: 'List every changed, awaiting and kept trial' })
+      .example('$0 score --format csv > scores.csv', 'Save the table'),
+  async (args) => {
+    const scores = await withAudit(args, score);
+    const unsettled = scores.findings.filter(
+      ({ status, state }) => status === 'accepted' && (state === 'rejected' || state === 'unverified'),
+    );
+    warn(scores.warnings);
+    if (args.format !== 'table')
+      warn(unsettled.map(({ task, id, state }) => `${task}/${id} is ${state}, and changes nothing.`));
+    if (args.format === 'csv' && !args.json) note(scores.notes.join('\n'));
+    emit(args, scoresJson(scores), () =>
+      args.format === 'table'
+        ? scoresView(scores, { everyTrial: args.trials })
+        : [(args.format === 'csv' ? scoresCsv(scores) : scoresMarkdown(scores)).trimEnd()],
+    );
+  },
+);

@@ -1,0 +1,60 @@
+import { REVIEWER_KINDS, TAGS } from '../../audit/tag.js';
+import { recordTags, undoTags } from '../../review/tagging.js';
+import { score } from '../../scoring/score.js';
+import { unique } from '../../support/collections.js';
+import { UserError } from '../../support/errors.js';
+import { count, printableLine, sample, wildcardMatcher } from '../../support/text.js';
+import { defineCommand, listOption, textOption } from '../command.js';
+import { emit, warn } from '../output.js';
+import { withAudit } from '../with-audit.js';
+
+export default defineCommand(
+  (parser) =>
+    parser
+      .positional('trials', { type: 'string', array: true, describe: 'Their ids' })
+      .option('as', { ...textOption, choices: TAGS, describe: 'The judgement' })
+      .option('finding', { ...textOption, describe: 'The finding that explains it' })
+      .option('note', { ...textOption, describe: 'Why' })
+      .option('test', { ...listOption, describe: 'Tag only this failing test, for a trial with two causes' })
+      .option('reviewer', { ...textOption, describe: "Default: RESCORE_REVIEWER, git's user.name, or your login" })
+      .option('reviewer-kind', { ...textOption, choices: REVIEWER_KINDS, describe: 'Default: human' })
+      .option('ruling', { type: 'boolean', describe: 'Adjudicate: this tag outranks the others' })
+      .option('awaiting', { type: 'boolean', describe: 'Tag every trial that would change and awaits review' })
+      .option('task', { ...listOption, implies: 'awaiting', describe: 'With --awaiting, only this task' })
+      .option('undo', { type: 'boolean', conflicts: ['as', 'awaiting'], describe: 'Withdraw your latest tag' })
+      .example('$0 tag 26fZrCP --as defect --note "The hidden file overwrites its helpers"', ''),
+  (args) =>
+    withAudit(args, async (audit) => {
+      const { as: tag, finding, note, test: tests, ruling } = args;
+      if (!args.trials?.length && !args.awaiting) throw new UserError('Name the trials to tag, or pass --awaiting.');
+      if (!tag && !args.undo) throw new UserError(`Give the judgement: --as ${TAGS.join('|')}.`);
+      const inTask = wildcardMatcher(args.task ?? ['*']);
+      const awaiting = args.awaiting ? (await score(audit)).awaitingReview.filter(({ task }) => inTask(task)) : [];
+      const trials = unique([...(args.trials ?? []), ...awaiting.map(({ trial }) => trial)]);
+      const records = tag
+        ? recordTags(
+            audit,
+            trials.map((trial) => ({ trial, tag, finding, note, tests, ruling })),
+            args,
+          )
+        : undoTags(audit, trials, args);
+
+      const [first] = records;
+      if (first?.kind === 'model' && !audit.settings.policy.model_tags) {
+        warn([`A model's tags do not count until ${audit.paths.settings} has model_tags = true under [policy].`]);
+      }
+      const done = tag
+        ? `tagged ${count(records.length, 'trial')} as ${tag}`
+        : `withdrew ${count(records.length, 'tag')}`;
+      emit(args, records, () => [
+        first
+          ? printableLine(
+              `${first.reviewer} ${done}: ${sample(
+                records.map(({ trial }) => trial),
+                5,
+              )}.`,
+            )
+          : 'No trial awaits review.',
+      ]);
+    }),
+);

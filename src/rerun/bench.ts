@@ -1,0 +1,118 @@
+import type { Evaluator, Task } from '../audit/task.js';
+import type { Submission, SubmissionRef, Trial } from '../audit/trial.js';
+import { outcomeOf } from '../audit/trial.js';
+import type { Benchmark, LocalGrader, SandboxGrader } from '../benchmarks/benchmark.js';
+import { benchmarkNamed } from '../benchmarks/index.js';
+import type { Executor } from '../executors/executor.js';
+import type { TagBook } from '../review/tag-book.js';
+import type { Audit } from '../store/audit.js';
+import { refOf } from '../store/blobs.js';
+import type { Digest } from '../support/digest.js';
+import { digestOfTree, type FileTree } from '../support/tree.js';
+import { type KnownEnvironment, knownEnvironment } from './environments.js';
+import type { CaseTrial, Setting } from './rules/case.js';
+
+/** One task laid out for correcting and running: its files in a known environment, and what its digests stand for. */
+export class Bench {
+  readonly audit: Audit;
+  readonly task: Task;
+  readonly format: Benchmark;
+  readonly grader: SandboxGrader | LocalGrader;
+  readonly environment: KnownEnvironment | undefined;
+  /** The task unfolded, before any correction. */
+  readonly files: FileTree;
+  readonly #evaluators = new Map<Digest, Evaluator>();
+  readonly #submissions = new Map<Digest, Submission>();
+  #original: Digest | undefined;
+  #trials: Trial[] | undefined;
+
+  constructor(audit: Audit, task: Task, environment: KnownEnvironment | undefined) {
+    this.audit = audit;
+    this.task = task;
+    this.format = benchmarkNamed(task.format);
+    this.grader = this.format.grader(task);
+    this.environment = environment;
+    this.files = this.format.unfold(task, environment?.baseFiles);
+  }
+
+  /** In the environment that was last used, or that `executor` last used. */
+  static async open(audit: Audit, taskId: string, executor?: Executor): Promise<Bench> {
+    const task = audit.task(taskId);
+    const grader = benchmarkNamed(task.format).grader(task);
+    return new Bench(
+      audit,
+      task,
+      'planRun' in grader ? await knownEnvironment(audit, task, grader, executor) : undefined,
+    );
+  }
+
+  get sandboxGrader(): SandboxGrader | undefined {
+    return 'planRun' in this.grader ? this.grader : undefined;
+  }
+
+  get original(): Digest {
+    this.#original ??= this.fold(this.files);
+    return this.#original;
+  }
+
+  /** Every ingested trial of the task, in the population or not. */
+  get trials(): Trial[] {
+    this.#trials ??= this.audit.catalog.trialsOfTask(this.task.id);
+    return this.#trials;
+  }
+
+  /** Folds unfolded files, and keeps the evaluator under the digest that is returned. */
+  fold(files: FileTree): Digest {
+    const evaluator = this.format.fold(this.task, files, this.environment?.baseFiles);
+    const digest = digestOfTree(evaluator);
+    this.#evaluators.set(digest, evaluator);
+    return digest;
+  }
+
+  evaluator(digest: Digest): Evaluator {
+    const evaluator = this.#evaluators.get(digest);
+    if (!evaluator) throw new Error(`The evaluator ${digest} was not folded on this bench.`);
+    return evaluator;
+  }
+
+  /** Keeps a submission that is not in the archive, such as a control. */
+  hold(submission: Submission): SubmissionRef {
+    const ref = refOf(submission);
+    this.#submissions.set(ref.digest, submission);
+    return ref;
+  }
+
+  submission(ref: SubmissionRef): Submission | undefined {
+    return this.#submissions.get(ref.digest) ?? this.audit.blobs.getSubmission(ref);
+  }
+
+  setting(kind: Setting['kind']): Setting {
+    const task = this.task.id;
+    if (kind === 'regrade' || !this.sandboxGrader) return { kind, task };
+    const files = [...this.evaluator(this.original).values()];
+    const variables = this.audit.settings.policy.allow_env.filter((name) =>
+      files.some(({ content }) => content.includes(name)),
+    );
+    const { digest = 'unknown', executor } = this.environment?.resolved ?? {};
+    return {
+      kind,
+      task,
+      environment: digest,
+      executor,
+      variables: variables.length > 0 ? variables.toSorted() : undefined,
+    };
+  }
+
+  caseTrials(tags: TagBook): CaseTrial[] {
+    return this.trials.map((trial) => ({
+      id: trial.id,
+      part: trial.part,
+      outcome: outcomeOf(trial),
+      verdicts: trial.verdicts,
+      submission: trial.submission,
+      intact: !!trial.submission && !!this.audit.blobs.getSubmission(trial.submission),
+      failing: trial.failing?.map(({ id, metrics }) => ({ id, metrics })),
+      tags: Object.fromEntries(Object.keys(trial.verdicts).map((metric) => [metric, tags.judgement(trial, metric)])),
+    }));
+  }
+}

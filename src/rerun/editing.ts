@@ -1,0 +1,118 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { HIDDEN, INSTRUCTION, isKnownOnlyByHunks, VERIFIER } from '../audit/task.js';
+import { applyFindings } from '../corrections/apply.js';
+import { capturePatch } from '../corrections/capture.js';
+import type { Finding } from '../corrections/finding.js';
+import type { Executor } from '../executors/executor.js';
+import type { Audit } from '../store/audit.js';
+import { unlessMissing } from '../support/disk.js';
+import { UserError } from '../support/errors.js';
+import { diffTrees } from '../support/patch.js';
+import { sample } from '../support/text.js';
+import { changedPaths, digestOfTree, type FileTree, readTree, writeTree } from '../support/tree.js';
+import { Bench } from './bench.js';
+import { chooseExecutor, environmentOf, prepareEnvironment } from './environments.js';
+
+/** Holds the digest of what was laid out, so that a capture never undoes steps added meanwhile. */
+const STAMP = '.laid-out';
+
+export interface Layout {
+  folder: string;
+  /** Whether an earlier layout, with its edits, was still there. */
+  resumed: boolean;
+  /** The files that are known only by their hunks. */
+  partial: string[];
+}
+
+/** The task's files with this finding's steps alone applied, since a finding must be able to stand by itself. */
+export async function correctedFiles(bench: Bench, finding: Finding): Promise<FileTree> {
+  const [applied] = await applyFindings(bench.files, [finding], bench.format.testList);
+  return applied?.after ?? bench.files;
+}
+
+/** A patch of the unfolded files or, with `folded`, of the benchmark's own. */
+export async function diffFinding(audit: Audit, finding: Finding, { folded = false } = {}): Promise<Buffer> {
+  const bench = await Bench.open(audit, finding.task);
+  const files = await correctedFiles(bench, finding);
+  const evaluator = bench.evaluator(bench.fold(files));
+  return folded ? diffTrees(bench.evaluator(bench.original), evaluator) : diffTrees(bench.files, files);
+}
+
+function editingFolder(finding: Finding): string {
+  return path.join(path.dirname(finding.file), 'editing');
+}
+
+/** Writes the unfolded task beside the finding, for an editor. Edits that were never captured are left in place. */
+export async function layOutFinding(
+  audit: Audit,
+  finding: Finding,
+  options: { executor?: string | Executor } = {},
+): Promise<Layout> {
+  const folder = editingFolder(finding);
+  const resumed = fs.existsSync(path.join(folder, STAMP));
+  const bench = resumed
+    ? await Bench.open(audit, finding.task)
+    : await withWholeFiles(audit, finding.task, options.executor);
+  const files = await correctedFiles(bench, finding);
+  if (!resumed) {
+    writeTree(folder, files);
+    fs.writeFileSync(path.join(folder, STAMP), digestOfTree(files));
+  }
+  return {
+    folder,
+    resumed,
+    partial: [...files].filter(([, file]) => isKnownOnlyByHunks(file.content)).map(([name]) => name),
+  };
+}
+
+/** Reads the files that the hidden tests change from the environment, if it is at hand without fetching. */
+async function withWholeFiles(audit: Audit, task: string, requested?: string | Executor): Promise<Bench> {
+  const bench = await Bench.open(audit, task);
+  const grader = bench.sandboxGrader;
+  if (!grader?.baseFilesRun || bench.environment) return bench;
+  const executor = await chooseExecutor(audit, requested);
+  if (!(await executor.identify(environmentOf(audit, bench.task, grader)))) return bench;
+  return new Bench(audit, bench.task, await prepareEnvironment(audit, bench.task, grader, executor));
+}
+
+/** Saves what was changed in the layout as a `patch` step, and removes the layout. On an error the edits stay. */
+export async function captureFinding(
+  audit: Audit,
+  finding: Finding,
+  { keepIfUnchanged = false } = {},
+): Promise<{ changed: string[]; patch?: string }> {
+  const folder = editingFolder(finding);
+  const stamp = unlessMissing(() => fs.readFileSync(path.join(folder, STAMP), 'utf8'));
+  if (stamp === undefined)
+    throw new UserError(`${folder} is not laid out. Run "rescore finding edit" without --capture first.`);
+  const bench = await Bench.open(audit, finding.task);
+  const before = await correctedFiles(bench, finding);
+  if (digestOfTree(before) !== stamp) {
+    throw new UserError(
+      `The finding or its task has changed since ${folder} was laid out. Copy your edits elsewhere, pass --discard, and start again.`,
+    );
+  }
+  const litter = (name: string): boolean =>
+    !before.has(name) &&
+    /(^|\/)(\.laid-out|\.git|\.vscode|\.idea|\.DS_Store|__pycache__|\.#.*|#.*#|.*~|.*\.sw[a-p])$/.test(name);
+  const after = readTree(folder, litter);
+  const stray = [...after.keys()].filter(
+    (name) => !before.has(name) && !name.startsWith(HIDDEN) && !name.startsWith(VERIFIER),
+  );
+  if (stray.length > 0)
+    throw new UserError(
+      `${folder}: ${sample(stray)} is not ${INSTRUCTION}, or under ${HIDDEN} or ${VERIFIER}. Move or delete it.`,
+    );
+
+  const changed = changedPaths(before, after);
+  // Folding first refuses an edit that could not become an evaluator.
+  bench.fold(after);
+  const patch = changed.length > 0 ? capturePatch(finding, before, after).file : undefined;
+  if (patch || !keepIfUnchanged) discardLayout(finding);
+  return { changed, patch };
+}
+
+export function discardLayout(finding: Finding): void {
+  fs.rmSync(editingFolder(finding), { recursive: true, force: true });
+}

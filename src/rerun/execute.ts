@@ -1,0 +1,101 @@
+import type { Receipt, RunOutput, RunResult } from '../audit/run.js';
+import { failingTests, type Trial } from '../audit/trial.js';
+import type { Regrader, RunRequest, SandboxGrader } from '../benchmarks/benchmark.js';
+import type { Sandbox } from '../executors/executor.js';
+import type { Blobs } from '../store/blobs.js';
+import { canonicalJson } from '../support/digest.js';
+import { UserError } from '../support/errors.js';
+import { packageVersion } from '../support/package-root.js';
+import type { FileTree } from '../support/tree.js';
+import type { Bench } from './bench.js';
+import type { Demand } from './rules/ledger.js';
+
+interface Attempt {
+  result: RunResult;
+  files?: FileTree;
+  output?: RunOutput;
+}
+
+const causes: Record<Exclude<RunOutput['ending'], 'exited'>, string> = {
+  'timed-out': 'the run timed out',
+  'out-of-memory': 'the run ran out of memory',
+  killed: 'the run was killed',
+  'output-too-large': 'the run left more output than the limit',
+};
+
+/** Makes one run or regrade and stores its receipt. If the executor itself fails it throws, and nothing is stored. */
+export async function execute(
+  bench: Bench,
+  sandbox: Sandbox | undefined,
+  demand: Demand,
+  signal?: AbortSignal,
+): Promise<Receipt> {
+  const { audit } = bench;
+  const { inputs, repeat, subject } = demand;
+  const submission = bench.submission(subject.submission);
+  if (!submission)
+    throw new UserError(`The stored submission of ${subject.name} is damaged. Run "rescore ingest" to restore it.`);
+  const allowed = (inputs.variables ?? []).flatMap((name) =>
+    process.env[name] === undefined ? [] : [[name, process.env[name]]],
+  );
+  const evaluator = bench.evaluator(inputs.evaluator);
+  const request = { task: bench.task, evaluator, submission, part: subject.part, hostEnv: Object.fromEntries(allowed) };
+
+  const startedAt = new Date().toISOString();
+  const start = performance.now();
+  const { result, files, output } = await attempt(bench, sandbox, demand, request, signal);
+  const seconds = Math.round(performance.now() - start) / 1000;
+
+  // A receipt is written last, so that all it names is there.
+  audit.blobs.putTree(evaluator);
+  audit.blobs.putSubmission(submission);
+  return audit.evidence.addReceipt({
+    inputs,
+    repeat,
+    environment: output && bench.environment?.resolved,
+    result: stored(result, audit.blobs),
+    exitCode: output?.exitCode,
+    log: output && audit.blobs.put(output.log),
+    files: Object.fromEntries([...(files ?? [])].map(([name, file]) => [name, audit.blobs.put(file.content)])),
+    startedAt,
+    seconds,
+    rescore: packageVersion,
+  });
+}
+
+async function attempt(
+  bench: Bench,
+  sandbox: Sandbox | undefined,
+  { inputs }: Demand,
+  request: RunRequest,
+  signal?: AbortSignal,
+): Promise<Attempt> {
+  const { grader } = bench;
+  if (inputs.kind === 'regrade') {
+    const regrader = bench.format.regrader as Regrader;
+    const trial = bench.trials.find(({ id }) => id === inputs.trial) as Trial;
+    const files = await regrader.rawResults(bench.audit.rootOf(trial), trial);
+    return { files, result: regrader.grade(files, request.evaluator, trial) };
+  }
+  if ('grade' in grader) return { result: await grader.grade(request) };
+  if (!sandbox) throw new Error(`The environment of ${inputs.task} was not prepared.`);
+  const output = await sandbox.run(grader.planRun(request), signal);
+  return { output, files: output.files, result: resultOf(grader, output, request) };
+}
+
+function resultOf(grader: SandboxGrader, output: RunOutput, request: RunRequest): RunResult {
+  if (output.ending !== 'exited') return { status: 'error', cause: causes[output.ending] };
+  try {
+    return grader.readResult(output, request);
+  } catch (error) {
+    if (error instanceof UserError) return { status: 'error', cause: error.message };
+    throw error;
+  }
+}
+
+function stored(result: RunResult, blobs: Blobs): Receipt['result'] {
+  if (result.status === 'error') return result;
+  const { tests, ...rest } = result;
+  const failing = failingTests(tests).map(({ message: _message, ...test }) => test);
+  return { ...rest, testCount: tests.length, failing, tests: blobs.put(canonicalJson(tests)) };
+}

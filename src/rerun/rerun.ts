@@ -1,0 +1,125 @@
+import { setMaxListeners } from 'node:events';
+import os from 'node:os';
+import pLimit from 'p-limit';
+import { readFindings } from '../corrections/finding.js';
+import type { Executor } from '../executors/executor.js';
+import { TagBook } from '../review/tag-book.js';
+import type { Audit } from '../store/audit.js';
+import { unique } from '../support/collections.js';
+import { UserError } from '../support/errors.js';
+import { compareText, didYouMean, wildcardMatcher } from '../support/text.js';
+import { type FindingState, findingStates } from './corrections.js';
+import { chooseExecutor } from './environments.js';
+import { ProgressMeter, type RerunProgress } from './progress.js';
+import type { Replay } from './replays.js';
+import { type RerunContext, rerunTask, type TaskOutcome } from './task-rerun.js';
+
+export interface RerunOptions {
+  /** Defaults to `policy.executor`. */
+  executor?: string | Executor;
+  /** How many runs at once. Defaults to half the processors. */
+  jobs?: number;
+  /** Names or `*` patterns. All by default. */
+  tasks?: string[];
+  /** Also replay every scored trial, corrected or not. */
+  replayAll?: boolean;
+  /** Whether runs that ended in an error get another attempt. True by default. */
+  retryErrors?: boolean;
+  /** Plan only: nothing is fetched, run or written. */
+  dryRun?: boolean;
+  onProgress?: (progress: RerunProgress) => void;
+  /** Stops the runs under way. Those that have finished are kept. */
+  signal?: AbortSignal;
+}
+
+export interface PlannedRuns {
+  task: string;
+  /** Known now. Each trial that turns out to differ adds a replay and repeats. */
+  runs: number;
+  regrades: number;
+  image?: string;
+  folder?: string;
+  /** Whether the executor has the environment already. */
+  present?: boolean;
+}
+
+export interface RerunReport {
+  executor: string;
+  executed: number;
+  cached: number;
+  findings: FindingState[];
+  /** Steps that do not fit, findings that conflict, and tasks that cannot be read. */
+  errors: string[];
+  /** What kept runs from being made, such as a missing engine or image. */
+  problems: string[];
+  /** Filled by `replayAll`. */
+  replays: Replay[];
+  /** What is left to run. */
+  plan: PlannedRuns[];
+}
+
+/** Runs the controls, corrected runs, replays and repeats that the findings call for and that have no receipt yet. */
+export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<RerunReport> {
+  const jobs = options.jobs ?? Math.max(1, Math.floor(os.availableParallelism() / 2));
+  if (!Number.isInteger(jobs) || jobs < 1) throw new UserError('--jobs must be a whole number from 1 up.');
+  const chosen = chooseTasks(audit, options.tasks);
+  const findings = readFindings(audit).filter(({ task }) => chosen(task));
+  const corrected = findings.filter(({ steps }) => steps.length > 0).map(({ task }) => task);
+  const replayed = options.replayAll ? audit.catalog.summaries().map(({ task }) => task) : [];
+  const tasks = unique([...corrected, ...replayed])
+    .filter(chosen)
+    .sort(compareText);
+
+  const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
+  setMaxListeners(jobs + 10, signal);
+  const context: RerunContext = {
+    audit,
+    executor: await chooseExecutor(audit, options.executor),
+    tags: new TagBook(audit),
+    meter: new ProgressMeter(jobs, options.onProgress),
+    runSlot: pLimit(jobs),
+    prepareSlot: pLimit(2),
+    replayAll: options.replayAll ?? false,
+    retryErrors: options.retryErrors ?? true,
+    dryRun: options.dryRun ?? false,
+    signal,
+  };
+  // Every task is waited for, so that no run outlives the call.
+  const settled = await Promise.all(
+    tasks.map((task) =>
+      rerunTask(
+        context,
+        task,
+        findings.filter((finding) => finding.task === task),
+      ).catch((error) => failure.abort(error)),
+    ),
+  );
+  signal.throwIfAborted();
+
+  const outcomes = settled as TaskOutcome[];
+  const corrections = outcomes.flatMap((outcome) => outcome.corrections);
+  return {
+    executor: context.executor.name,
+    executed: outcomes.reduce((sum, outcome) => sum + outcome.executed, 0),
+    cached: outcomes.reduce((sum, outcome) => sum + outcome.cached, 0),
+    findings: findingStates(findings, corrections),
+    errors: unique(corrections.flatMap(({ error }) => error ?? [])),
+    problems: unique(outcomes.flatMap(({ problem }) => problem ?? [])),
+    replays: outcomes.flatMap((outcome) => outcome.replays),
+    plan: outcomes.filter(({ remaining }) => remaining.length > 0).map(plannedRuns),
+  };
+}
+
+function chooseTasks(audit: Audit, patterns: string[] | undefined): (task: string) => boolean {
+  if (!patterns) return () => true;
+  const known = audit.catalog.tasks().map(({ id }) => id);
+  const stray = patterns.find((pattern) => !known.some(wildcardMatcher([pattern])));
+  if (stray !== undefined) throw new UserError(`No ingested task matches "${stray}".${didYouMean(stray, known)}`);
+  return wildcardMatcher(patterns);
+}
+
+function plannedRuns({ task, remaining, needs }: TaskOutcome): PlannedRuns {
+  const regrades = remaining.filter(({ inputs }) => inputs.kind === 'regrade').length;
+  return { task, runs: remaining.length - regrades, regrades, ...needs };
+}

@@ -1,0 +1,84 @@
+import { spawnSync } from 'node:child_process';
+import os from 'node:os';
+import type { ReviewerKind, Tag, TagRecord } from '../audit/tag.js';
+import type { Trial } from '../audit/trial.js';
+import { readFindings } from '../corrections/finding.js';
+import type { Audit } from '../store/audit.js';
+import { UserError } from '../support/errors.js';
+import { didYouMean } from '../support/text.js';
+import { standingRecords } from './judgement.js';
+import { appendTagRecords, type NewTagRecord, type Reviewer, readTagLog } from './tag-log.js';
+
+export interface ReviewerOptions {
+  /** Defaults to `RESCORE_REVIEWER`, then git's `user.name`, then the login name. */
+  reviewer?: string;
+  /** Defaults to the kind that this reviewer had before, or `human`. */
+  reviewerKind?: ReviewerKind;
+}
+
+export interface TagRequest extends Pick<TagRecord, 'finding' | 'note' | 'tests' | 'ruling' | 'quotes'> {
+  trial: string;
+  tag: Tag;
+}
+
+export function reviewerOf(audit: Audit, options: ReviewerOptions = {}): Reviewer {
+  const gitName = (): string | undefined =>
+    spawnSync('git', ['config', 'user.name'], { cwd: audit.paths.workspace, encoding: 'utf8' }).stdout?.trim();
+  const reviewer = (options.reviewer ?? (process.env.RESCORE_REVIEWER || gitName() || os.userInfo().username)).trim();
+  if (reviewer === '' || reviewer.length > 60)
+    throw new UserError('A reviewer needs a name of 1 to 60 characters. Pass --reviewer NAME.');
+  const earlierKind = (): ReviewerKind | undefined =>
+    readTagLog(audit.paths.tags).records.find((record) => record.reviewer === reviewer)?.kind;
+  return { reviewer, kind: options.reviewerKind ?? earlierKind() ?? 'human' };
+}
+
+/** Records all of the judgements or, if any is faulty, none. */
+export function recordTags(audit: Audit, requests: readonly TagRequest[], options: ReviewerOptions = {}): TagRecord[] {
+  const findings = requests.some((request) => request.finding) ? readFindings(audit) : [];
+  const faults: string[] = [];
+  const entries = requests.flatMap((request): NewTagRecord[] => {
+    try {
+      const trial = audit.trial(request.trial);
+      const own = findings.filter(({ task }) => task === trial.task).map(({ id }) => id);
+      const finding = request.finding?.replace(`${trial.task}/`, '');
+      if (finding && !own.includes(finding)) {
+        const hint = didYouMean(finding, own) || ` Start it with "rescore finding new ${trial.task} ${finding}".`;
+        throw new UserError(`${trial.task} has no finding "${finding}".${hint}`);
+      }
+      const tests = request.tests?.length ? request.tests.map((test) => testOf(trial, test)) : undefined;
+      const { tag, note, ruling, quotes } = request;
+      const optional = { tests, finding, note: note || undefined, ruling: ruling || undefined, quotes };
+      return [{ trial: trial.id, tag, submission: trial.submission?.digest, ...optional }];
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      faults.push(error.message);
+      return [];
+    }
+  });
+  if (faults.length > 0) throw new UserError(`${[...new Set(faults)].join('\n')}\nNothing was tagged.`);
+  return entries.length > 0 ? appendTagRecords(audit.paths.tags, reviewerOf(audit, options), entries) : [];
+}
+
+/** A failing test by its id, or by a part of it that fits no other. A pass has none, so any id is taken. */
+function testOf(trial: Trial, name: string): string {
+  const failing = trial.failing?.map((test) => test.id) ?? [];
+  if (failing.length === 0 || failing.includes(name)) return name;
+  const fitting = failing.filter((id) => id.includes(name));
+  if (fitting.length === 1) return fitting[0] as string;
+  throw new UserError(
+    `"${name}" names ${fitting.length} of the failing tests of ${trial.id}. "rescore show" lists their ids.`,
+  );
+}
+
+/** Withdraws the reviewer's latest tag on each trial, so that the one before it stands again. */
+export function undoTags(audit: Audit, trials: readonly string[], options: ReviewerOptions = {}): TagRecord[] {
+  const by = reviewerOf(audit, options);
+  const own = standingRecords(readTagLog(audit.paths.tags).records).filter((record) => record.reviewer === by.reviewer);
+  const entries = trials.map((name) => {
+    const { id } = audit.trial(name);
+    const latest = own.findLast((record) => record.trial === id);
+    if (!latest) throw new UserError(`${by.reviewer} has no tag on ${id} to undo.`);
+    return { trial: id, undoes: latest.id };
+  });
+  return appendTagRecords(audit.paths.tags, by, entries);
+}

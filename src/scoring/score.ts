@@ -1,0 +1,118 @@
+import { outcomeOf, type Verdict } from '../audit/trial.js';
+import type { FindingState } from '../rerun/corrections.js';
+import type { Judgement } from '../review/judgement.js';
+import type { Audit } from '../store/audit.js';
+import { unique } from '../support/collections.js';
+import { count, sample } from '../support/text.js';
+import type { Reason, ScoredTrial } from './outcomes.js';
+import { type AuditState, deriveState } from './state.js';
+import { type ScoreRow, scoreRows } from './table.js';
+import { type Tally, tallyTasks } from './tally.js';
+
+/** One metric of one trial that changed, or that was kept from changing. */
+export interface TrialChange {
+  trial: string;
+  task: string;
+  system: string;
+  metric: string;
+  archived: Verdict;
+  corrected: Verdict;
+  tag: Judgement;
+  reason: Reason;
+}
+
+export interface Scores {
+  rows: ScoreRow[];
+  tally: Tally;
+  changed: TrialChange[];
+  /** Would change under a verified correction, but are untagged or disputed. */
+  awaitingReview: TrialChange[];
+  /** Could not be judged under a verified correction, or are tagged `defect` and did not change. */
+  kept: TrialChange[];
+  findings: FindingState[];
+  /** Whether any tag that counts is a model's. */
+  modelLabelled: boolean;
+  /** What a reader of the table must be told. */
+  notes: string[];
+  warnings: string[];
+}
+
+const OBSTACLES: Reason[] = [
+  'altered-submission',
+  'error',
+  'not-reproduced',
+  'flaky',
+  'missing-results',
+  'no-submission',
+];
+
+export async function score(audit: Audit): Promise<Scores> {
+  return scoresOf(audit, await deriveState(audit));
+}
+
+export function scoresOf(audit: Audit, state: AuditState): Scores {
+  const changes = (wanted: (change: Pick<TrialChange, 'reason' | 'tag'>) => boolean): TrialChange[] =>
+    state.population.flatMap(({ trial, standings }) =>
+      Object.entries(standings)
+        .filter(([, standing]) => trial.exclusion === undefined && wanted(standing))
+        .map(([metric, { archived, corrected, tag, reason }]) => ({
+          trial: trial.id,
+          task: trial.task,
+          system: trial.system,
+          metric,
+          archived,
+          corrected,
+          tag,
+          reason,
+        })),
+    );
+  const changed = changes(({ reason }) => reason === 'changed');
+  const modelLabelled = state.trials.some((trial) => state.tags.counted(trial).some(({ kind }) => kind === 'model'));
+  return {
+    rows: scoreRows(state.population, audit.settings.population.excluded),
+    tally: tallyTasks(state.population, state.findingStates),
+    changed,
+    awaitingReview: changes(({ reason }) => reason === 'awaiting-review'),
+    kept: changes(({ reason, tag }) => OBSTACLES.includes(reason) || (tag === 'defect' && reason !== 'changed')),
+    findings: state.findingStates,
+    modelLabelled,
+    notes: notesOf(state, changed, modelLabelled),
+    warnings: state.warnings,
+  };
+}
+
+/** The population's failures that have no tag, and those that are disputed. */
+export function reviewCounts({ population, tags }: AuditState): { unreviewed: number; disputed: number } {
+  const judged = (trials: ScoredTrial[], tag: Judgement): number =>
+    trials.filter(({ trial }) => tags.judgement(trial) === tag).length;
+  const failures = population.filter(({ trial }) => outcomeOf(trial) === 'fail');
+  return { unreviewed: judged(failures, null), disputed: judged(population, 'disputed') };
+}
+
+function notesOf(state: AuditState, changed: readonly TrialChange[], modelLabelled: boolean): string[] {
+  const { unreviewed, disputed } = reviewCounts(state);
+  const uncounted = state.population.filter(
+    ({ trial }) => state.tags.records(trial).length > state.tags.counted(trial).length,
+  );
+  const verified = state.corrections.filter(({ purpose, state }) => purpose === 'defects' && state === 'verified');
+  const substitutes = verified
+    .filter(({ environment }) => environment && !environment.published)
+    .map(({ task }) => task);
+  const regraded = new Set(
+    verified.filter((correction) => correction.case?.setting.kind === 'regrade').map(({ task }) => task),
+  );
+  const onRegrades = unique(changed.filter(({ task }) => regraded.has(task)).map(({ trial }) => trial));
+  const notes = [
+    'Hypothetical scores are untested: they count each failure tagged ambiguity as a pass.',
+    unreviewed + disputed > 0 &&
+      `The audit is unfinished: ${count(unreviewed, 'failure')} unreviewed, ${disputed} disputed.`,
+    modelLabelled && 'These scores are model-labelled: tags by reviewers of kind model count.',
+    uncounted.length > 0 &&
+      `A model's tags on ${count(uncounted.length, 'trial')} do not count, since policy.model_tags is off.`,
+    substitutes.length > 0 && `The environment was not the published one for ${sample(substitutes, 5)}.`,
+    onRegrades.length > 0 &&
+      `${count(onRegrades.length, 'change rests', 'changes rest')} on regrading archived results: ${sample(onRegrades)}.`,
+    ...verified.flatMap(({ task, notes }) => notes.map((note) => `${task}: ${note}.`)),
+  ];
+  return notes.filter((note) => note !== false);
+}

@@ -1,0 +1,104 @@
+import { unmatchedPatterns } from '../audit/population.js';
+import type { TrialSummary } from '../audit/trial.js';
+import { type Finding, readFindings } from '../corrections/finding.js';
+import { assessCorrections, type Correction, type FindingState, findingStates } from '../rerun/corrections.js';
+import type { TrialComparison } from '../rerun/rules/assess.js';
+import { populationOf } from '../review/queue.js';
+import { TagBook } from '../review/tag-book.js';
+import type { Audit } from '../store/audit.js';
+import { groupBy } from '../support/collections.js';
+import { count, sample } from '../support/text.js';
+import { type ScoredTrial, standingOf, type Tried } from './outcomes.js';
+
+/** Everything that follows from an audit's files at one moment. None of it is ever stored. */
+export interface AuditState {
+  tags: TagBook;
+  findings: Finding[];
+  findingStates: FindingState[];
+  corrections: Correction[];
+  /** Every ingested trial. */
+  trials: TrialSummary[];
+  /** The trials that `audit.toml` selects, excluded ones among them. */
+  population: ScoredTrial[];
+  /** Any trial's standing, in the population or not. */
+  scored(trial: TrialSummary): ScoredTrial;
+  /** Things that are probably mistakes. */
+  warnings: string[];
+}
+
+/** With `task`, only that task's findings and trials are looked at. */
+export async function deriveState(audit: Audit, { task }: { task?: string } = {}): Promise<AuditState> {
+  const tags = new TagBook(audit);
+  const findings = readFindings(audit).filter((finding) => task === undefined || finding.task === task);
+  const corrections = await assessCorrections(audit, findings, tags);
+  const trials = task === undefined ? audit.catalog.summaries() : audit.catalog.trialsOfTask(task);
+  const [defects, ambiguities] = [lookup(corrections, 'defects'), lookup(corrections, 'ambiguities')];
+  const scored = (trial: TrialSummary): ScoredTrial => {
+    const standings: ScoredTrial['standings'] = {};
+    for (const [metric, archived] of Object.entries(trial.verdicts)) {
+      standings[metric] = standingOf(
+        archived,
+        tags.judgement(trial, metric),
+        defects(trial, metric),
+        ambiguities(trial, metric),
+      );
+    }
+    return { trial, standings };
+  };
+  return {
+    tags,
+    findings,
+    findingStates: findingStates(findings, corrections),
+    corrections,
+    trials,
+    population: populationOf(audit, trials).map(scored),
+    scored,
+    warnings: task === undefined ? warningsOf(audit, trials, tags, findings) : tags.warnings,
+  };
+}
+
+function lookup(
+  corrections: readonly Correction[],
+  purpose: Correction['purpose'],
+): (trial: TrialSummary, metric: string) => Tried | undefined {
+  const byTask = new Map<string, { correction: Correction; byTrial: Map<string, TrialComparison[]> }>();
+  for (const correction of corrections.filter((candidate) => candidate.purpose === purpose)) {
+    byTask.set(correction.task, { correction, byTrial: groupBy(correction.trials, ({ trial }) => trial) });
+  }
+  return (trial, metric) => {
+    const found = byTask.get(trial.task);
+    return (
+      found && {
+        correction: found.correction.state,
+        comparison: found.byTrial.get(trial.id)?.find((one) => one.metric === metric),
+      }
+    );
+  };
+}
+
+function warningsOf(
+  audit: Audit,
+  trials: readonly TrialSummary[],
+  tags: TagBook,
+  findings: readonly Finding[],
+): string[] {
+  const tagged = new Set(tags.taggedIds());
+  const tasks = new Set<string>();
+  const lapsed: string[] = [];
+  for (const trial of trials) {
+    tasks.add(trial.task);
+    if (tagged.delete(trial.id) && tags.records(trial).length === 0) lapsed.push(trial.id);
+  }
+  const patterns = trials.length > 0 ? unmatchedPatterns(audit.settings.population, trials) : [];
+  return [
+    ...tags.warnings,
+    ...patterns.map((problem) => `${audit.paths.settings}: ${problem}.`),
+    ...(tagged.size > 0
+      ? [`Tags name ${count(tagged.size, 'trial')} that no source holds: ${sample([...tagged])}.`]
+      : []),
+    ...(lapsed.length > 0 ? [`The tags of ${sample(lapsed)} have lapsed: they judged another submission.`] : []),
+    ...findings
+      .filter(({ task }) => !tasks.has(task))
+      .map(({ file, task }) => `${file} is about "${task}", which has no ingested trials.`),
+  ];
+}

@@ -1,0 +1,69 @@
+import { countTrials, type TrialCounts } from '../ingest/summary.js';
+import type { FindingState } from '../rerun/corrections.js';
+import type { Audit } from '../store/audit.js';
+import { unique } from '../support/collections.js';
+import { count } from '../support/text.js';
+import { reviewCounts, scoresOf } from './score.js';
+import { deriveState } from './state.js';
+
+/** Counts are of the population. `trials` takes in its excluded trials too. */
+export interface Status extends TrialCounts {
+  audit: string;
+  /** In the population or not. */
+  ingested: number;
+  /** What ingest passed over. */
+  skipped: number;
+  unreviewed: number;
+  disputed: number;
+  changed: number;
+  awaitingReview: number;
+  findings: FindingState[];
+  /** What to do, most pressing first. */
+  next: string[];
+  warnings: string[];
+}
+
+export async function status(audit: Audit): Promise<Status> {
+  const state = await deriveState(audit);
+  const scores = scoresOf(audit, state);
+  const trialsIn = (changes: { trial: string }[]): number => unique(changes.map(({ trial }) => trial)).length;
+  const result = {
+    audit: audit.paths.name,
+    ...countTrials(state.population.map(({ trial }) => trial)),
+    ingested: state.trials.length,
+    skipped: audit.catalog.sources().flatMap(({ problems }) => problems.filter(({ level }) => level === 'skipped'))
+      .length,
+    ...reviewCounts(state),
+    changed: trialsIn(scores.changed),
+    awaitingReview: trialsIn(scores.awaitingReview),
+    findings: state.findingStates,
+    warnings: state.warnings,
+  };
+  const unrepaired = unique(scores.kept.filter(({ reason }) => reason === 'no-correction').map(({ task }) => task));
+  return { ...result, next: nextSteps(result, unrepaired) };
+}
+
+function nextSteps(status: Omit<Status, 'next'>, unrepaired: string[]): string[] {
+  if (status.ingested === 0) return ['Ingest an archive: rescore ingest PATH --tasks FOLDER'];
+  if (status.trials === 0) return ['The population is empty: widen [population] in audit.toml'];
+  const findings = (wanted: (finding: FindingState) => boolean): number => status.findings.filter(wanted).length;
+  const steps: [number, (n: number) => string][] = [
+    [findings(({ state }) => state === 'unverified'), (n) => `Verify ${count(n, 'finding')}: rescore rerun`],
+    [
+      findings(({ state }) => state === 'rejected'),
+      (n) => `Mend ${count(n, 'rejected finding')}: rescore finding list`,
+    ],
+    [status.awaitingReview, (n) => `Review ${count(n, 'trial')} that would change: rescore queue --awaiting`],
+    [status.disputed, (n) => `Settle ${count(n, 'dispute')}: rescore queue --tag disputed, then rescore tag --ruling`],
+    [status.unreviewed, (n) => `Review ${count(n, 'failure')}: rescore queue, then rescore show and rescore tag`],
+    [
+      unrepaired.length,
+      (n) => `Correct ${count(n, 'task')} with failures tagged defect: rescore finding new ${unrepaired[0]} NAME`,
+    ],
+    [
+      findings(({ status }) => status === 'draft'),
+      (n) => `Finish ${count(n, 'draft')}: rescore finding edit, then rescore finding accept`,
+    ],
+  ];
+  return [...steps.filter(([n]) => n > 0).map(([n, text]) => text(n)), 'See the table: rescore score'];
+}

@@ -1,0 +1,62 @@
+import { compareText } from '../support/text.js';
+import type { ScoredTrial } from './outcomes.js';
+
+/** Whole counts for one system and metric. Rates are made from them only to print. */
+export interface ScoreRow {
+  system: string;
+  model: string;
+  metric: string;
+  /** Scored trials: the denominator of every column. */
+  trials: number;
+  /** Left out of `trials`. */
+  excluded: number;
+  /** Excluded by the archive, but in `trials` as failures because `audit.toml` says so. */
+  excludedAsFailures: number;
+  archivedPasses: number;
+  correctedPasses: number;
+  hypotheticalPasses: number;
+  testedHypotheticalPasses: number;
+  /** Failures that became passes. */
+  gained: number;
+  /** Passes that became failures. */
+  lost: number;
+}
+
+const zeros = {
+  trials: 0,
+  excluded: 0,
+  excludedAsFailures: 0,
+  archivedPasses: 0,
+  correctedPasses: 0,
+  hypotheticalPasses: 0,
+  testedHypotheticalPasses: 0,
+  gained: 0,
+  lost: 0,
+};
+
+/** Systems come in the order of their corrected rate on their first metric. */
+export function scoreRows(trials: Iterable<ScoredTrial>, excluded: 'omit' | 'fail' = 'omit'): ScoreRow[] {
+  const systems = new Map<string, Map<string, ScoreRow>>();
+  for (const { trial, standings } of trials) {
+    const { system, model } = trial;
+    const rows = systems.get(system) ?? new Map<string, ScoreRow>();
+    systems.set(system, rows);
+    for (const [metric, standing] of Object.entries(standings)) {
+      const row = rows.get(metric) ?? { system, model, metric, ...zeros };
+      rows.set(metric, row);
+      if (trial.exclusion !== undefined) row[excluded === 'omit' ? 'excluded' : 'excludedAsFailures']++;
+      if (trial.exclusion !== undefined && excluded === 'omit') continue;
+      row.trials++;
+      if (standing.archived === 'pass') row.archivedPasses++;
+      if (standing.corrected === 'pass') row.correctedPasses++;
+      if (standing.hypothetical === 'pass') row.hypotheticalPasses++;
+      if (standing.testedHypothetical === 'pass') row.testedHypotheticalPasses++;
+      if (standing.corrected !== standing.archived) row[standing.corrected === 'pass' ? 'gained' : 'lost']++;
+    }
+  }
+  const rate = ([row]: ScoreRow[]): number => (row?.trials ? row.correctedPasses / row.trials : -1);
+  return [...systems.values()]
+    .map((rows) => [...rows.values()])
+    .sort((a, b) => rate(b) - rate(a) || compareText(a[0]?.system ?? '', b[0]?.system ?? ''))
+    .flat();
+}

@@ -1,0 +1,112 @@
+import path from 'node:path';
+import type { Receipt } from '../audit/run.js';
+import type { TagRecord } from '../audit/tag.js';
+import { INSTRUCTION } from '../audit/task.js';
+import { type Outcome, outcomeOf, type Submission, type TestResult, type Trial } from '../audit/trial.js';
+import { Bench } from '../rerun/bench.js';
+import { problemsOf } from '../rerun/corrections.js';
+import type { Judgement } from '../review/judgement.js';
+import type { Audit } from '../store/audit.js';
+import { UserError } from '../support/errors.js';
+import { diffTrees } from '../support/patch.js';
+import { sample } from '../support/text.js';
+import { locateTest, type TestSource } from '../syntax/locate-test.js';
+import { reasonTexts, type Standing } from './outcomes.js';
+import { type AuditState, deriveState } from './state.js';
+
+export interface Explanation extends Standing {
+  metric: string;
+  /** A sentence. */
+  why: string;
+  receipts: { file: string; run: 'replay' | 'corrected'; repeat: number; result: string }[];
+}
+
+/** All that a reviewer reads of one trial. Its text is untrusted. */
+export interface TrialDetail extends Omit<Trial, 'id' | 'failing'> {
+  trial: string;
+  outcome: Outcome;
+  tag: Judgement;
+  tags: TagRecord[];
+  inPopulation: boolean;
+  instruction?: string;
+  failing?: (TestResult & { source?: TestSource })[];
+  /** The patch or text, or a tree as a patch that creates it. */
+  diff?: string;
+  /** The absolute path of the verifier's log. */
+  logFile?: string;
+  explanations: Explanation[];
+  warnings: string[];
+}
+
+/** A crashed suite can leave tens of thousands of results missing, all for one cause. */
+const SOURCES_TO_FIND = 200;
+
+export async function trialDetail(audit: Audit, name: string): Promise<TrialDetail> {
+  const trial = audit.trial(name);
+  const state = await deriveState(audit, { task: trial.task });
+  const warnings = [...state.warnings];
+  const bench = await Bench.open(audit, trial.task).catch((error) => {
+    if (!(error instanceof UserError)) throw error;
+    warnings.push(error.message);
+    return undefined;
+  });
+  const instructionFile = (trial.part && bench?.format.instructionFile?.(trial.part)) || INSTRUCTION;
+  const ranFirst = trial.failing?.toSorted((a, b) => Number(a.status === 'missing') - Number(b.status === 'missing'));
+  const submission = trial.submission && audit.blobs.getSubmission(trial.submission);
+  const { id, ...rest } = trial;
+  return {
+    trial: id,
+    ...rest,
+    outcome: outcomeOf(trial),
+    tag: state.tags.judgement(trial),
+    tags: state.tags.records(trial),
+    inPopulation: state.population.some((scored) => scored.trial.id === id),
+    instruction: bench?.files.get(instructionFile)?.content.toString(),
+    failing: ranFirst?.map((test, index) => ({
+      ...test,
+      source: bench && index < SOURCES_TO_FIND ? locateTest(test.id, bench.files) : undefined,
+    })),
+    diff: submission && textOf(submission),
+    logFile: trial.files.log && path.join(audit.rootOf(trial), trial.files.log),
+    explanations: explain(audit, state, trial),
+    warnings,
+  };
+}
+
+function textOf(submission: Submission): string {
+  return (submission.kind === 'tree' ? diffTrees(new Map(), submission.files) : submission.content).toString();
+}
+
+/** Why each metric of a trial did or did not change, with the receipts that show it. */
+export function explain(audit: Audit, state: AuditState, trial: Trial): Explanation[] {
+  const correction = state.corrections.find(({ task, purpose }) => task === trial.task && purpose === 'defects');
+  return Object.entries(state.scored(trial).standings).map(([metric, standing]) => {
+    const comparison = correction?.trials.find((one) => one.trial === trial.id && one.metric === metric);
+    const stillFailing =
+      comparison?.state === 'same-outcome' && comparison.tests.length > 0
+        ? `it still fails ${sample(comparison.tests)}`
+        : undefined;
+    const detail =
+      correction && correction.state !== 'verified'
+        ? problemsOf(correction).join('; ')
+        : (comparison?.detail ?? stillFailing);
+    const describe = (receipt: Receipt): Explanation['receipts'][number] => ({
+      file: path.relative(audit.paths.workspace, audit.evidence.pathOf(receipt)),
+      run: receipt.inputs.evaluator === correction?.case?.original ? 'replay' : 'corrected',
+      repeat: receipt.repeat,
+      result: resultText(receipt, metric),
+    });
+    const why = reasonTexts[standing.reason] + (detail ? `: ${detail}` : '');
+    return { metric, ...standing, why, receipts: comparison?.receipts.map(describe) ?? [] };
+  });
+}
+
+/** Such as `fail, 78/79 tests`. Without a metric, the first. */
+export function resultText({ result }: Receipt, metric?: string): string {
+  if (result.status === 'error') return `error: ${result.cause}`;
+  const verdict = metric ? result.verdicts[metric] : Object.values(result.verdicts)[0];
+  if (!result.applied) return `${verdict}, did not apply`;
+  return result.testCount > 0
+    ? `${verdict}, ${result.testCount - result.failing.length}/${result.testCount} tests`
+    : `${verdict}`;
+}

@@ -1,0 +1,54 @@
+import type { Language, Occurrence } from './language.js';
+import { isField, type SyntaxNode } from './parser.js';
+
+export const go: Language = {
+  identifiers: ['identifier', 'type_identifier', 'field_identifier', 'package_identifier'],
+
+  declarations(root) {
+    const specs = (node: SyntaxNode): SyntaxNode[] =>
+      /^(var|const|type)_(declaration|spec_list)$/.test(node.type) ? node.namedChildren.flatMap(specs) : [node];
+    return root.namedChildren
+      .flatMap(specs)
+      .filter((node) => node.type !== 'method_declaration')
+      .flatMap((node) => node.childrenForFieldName('name'))
+      .filter((name) => name.isNamed && name.text !== '_');
+  },
+
+  rename(node, to) {
+    if (node.type === 'field_identifier' || node.type === 'package_identifier') return undefined;
+    if (isField(node, 'name', 'qualified_type')) return undefined;
+    if (isField(node, 'type', 'field_declaration') && !node.parent?.childForFieldName('name')) {
+      return { refuse: 'it is embedded in a struct, where it also names a field' };
+    }
+    return node.parent && isField(node.parent, 'key', 'keyed_element') ? renameKey(node.parent, to) : { text: to };
+  },
+};
+
+/** In `T{name: 1}` the key is a field if T is a struct, and a value if it is a map, slice or array. */
+function renameKey(key: SyntaxNode, to: string): Occurrence {
+  const type = literalType(key.parent?.parent);
+  return type && /^(map|slice|array|implicit_length_array)_type$/.test(type.type) ? { text: to } : undefined;
+}
+
+/** Follows omitted element types outwards, and named types to their declaration in the file. */
+function literalType(body: SyntaxNode | null | undefined): SyntaxNode | null | undefined {
+  const holder = body?.parent;
+  if (!holder) return undefined;
+  let type = holder.childForFieldName('type');
+  if (holder.type !== 'composite_literal') {
+    const outer = literalType(holder.parent?.type === 'keyed_element' ? holder.parent.parent : holder.parent);
+    const field = isField(holder, 'key', 'keyed_element') ? 'key' : outer?.type === 'map_type' ? 'value' : 'element';
+    type = outer?.childForFieldName(field) ?? null;
+  }
+  const declared = go.declarations(holder.tree.rootNode).find((name) => name.text === type?.text);
+  return declared?.parent?.childForFieldName('type') ?? type;
+}
+
+export function goPackageOf(root: SyntaxNode): string | undefined {
+  return root.namedChildren.find((node) => node.type === 'package_clause')?.namedChildren[0]?.text;
+}
+
+/** The prefix by which `go test` takes a function for one of its own, if it does. */
+export function goTestKind(name: string): string | undefined {
+  return /^(Test|Example|Fuzz|Benchmark)(?!\p{Ll})/u.exec(name)?.[1];
+}

@@ -1,0 +1,16 @@
+import type { SyntaxNode } from './parser.js';
+
+/** How one occurrence of a name fares in a rename: its new text, left alone, or a reason to refuse. */
+export type Occurrence = { text: string } | { refuse: string } | undefined;
+
+/**
+ * What renaming needs to know of a language. Locals that shadow a name are renamed along with it, which keeps their
+ * meaning as long as the new name is unused.
+ */
+export interface Language {
+  /** The node types that hold names. */
+  identifiers: string[];
+  /** The nodes that declare a file's top-level names. */
+  declarations(root: SyntaxNode): SyntaxNode[];
+  rename(node: SyntaxNode, to: string): Occurrence;
+}

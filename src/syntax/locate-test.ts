@@ -1,0 +1,95 @@
+import path from 'node:path';
+import { INSTRUCTION } from '../audit/task.js';
+import type { FileTree } from '../support/tree.js';
+
+export interface TestSource {
+  file: string;
+  /** Counted from 1. */
+  line: number;
+  text: string;
+}
+
+interface Definition {
+  file: string;
+  lines: string[];
+  index: number;
+  /** A function's name, or the fixed pieces of a title. */
+  name: string | string[];
+  /** The classes and suites around it. */
+  enclosing: string[];
+}
+
+const FUNCTION = /^\s*(?:export\s+|pub\s+|async\s+)*(?:func|def|fn|function|const)\s+(?:\([^)]*\)\s*)?(\w+)/;
+const TITLED = /\b(?:it|test|specify|Run|step)(?:\.\w+)*\(\s*(['"`])((?:\\.|(?!\1).){1,500})\1/;
+const SCOPE = /^\s*(?:(?:class|mod|func)\s+(\w+)|(?:describe|suite|context)(?:\.\w+)*\(\s*['"`]([^'"`]*))/;
+
+const definitionsByTree = new WeakMap<FileTree, Definition[]>();
+
+/** Where a test is defined in an unfolded task. It goes by names and indentation, so that it works on hunks too. */
+export function locateTest(id: string, files: FileTree): TestSource | undefined {
+  const definitions = definitionsByTree.get(files) ?? definitionsIn(files);
+  definitionsByTree.set(files, definitions);
+  const words = id.replace(/\[.*\]$/s, '').split(/\W+/);
+  let best: { definition: Definition; score: number } | undefined;
+  for (const definition of definitions) {
+    const fit = nameFit(definition.name, id, words);
+    if (fit === 0) continue;
+    const context = [path.posix.parse(definition.file).name, ...definition.enclosing].filter((name) =>
+      id.includes(name),
+    );
+    const score = fit + context.join('').length;
+    if (!best || score > best.score) best = { definition, score };
+  }
+  return best && sourceOf(best.definition);
+}
+
+/** How many characters of the id a definition's name explains. */
+function nameFit(name: Definition['name'], id: string, words: string[]): number {
+  if (typeof name === 'string') {
+    return words.includes(name) &&
+      (/^(test|example|fuzz)./i.test(name) || (words.at(-1) === name && !id.includes(` ${name}`)))
+      ? name.length
+      : 0;
+  }
+  // Go writes the spaces of a subtest's title as underscores.
+  const endsWithTitle = (text: string): boolean => {
+    const reached = name.reduce((from, piece) => (from < 0 ? from : text.indexOf(piece, from)), 0);
+    return reached >= 0 && text.endsWith(name.at(-1) ?? '');
+  };
+  return endsWithTitle(id) || endsWithTitle(id.replace(/\/[^/]*$/, (last) => last.replaceAll('_', ' ')))
+    ? name.join('').length
+    : 0;
+}
+
+function indentOf(line: string): number {
+  return line.length - line.trimStart().length;
+}
+
+function definitionsIn(files: FileTree): Definition[] {
+  const definitions: Definition[] = [];
+  for (const [file, { content }] of files) {
+    if (file === INSTRUCTION || /\.(json|md|txt|snap)$/.test(file)) continue;
+    const lines = content.toString().split('\n');
+    let scopes: { indent: number; name: string }[] = [];
+    lines.forEach((line, index) => {
+      if (line.trim() === '' || line.length > 2000) return;
+      scopes = scopes.filter((scope) => scope.indent < indentOf(line));
+      const title = TITLED.exec(line.trimEnd().endsWith('(') ? line + lines[index + 1] : line)?.[2];
+      const name = title?.replace(/\\(.)/g, '$1').split(/\$\{[^}]*\}|%[sdijpo]/) ?? FUNCTION.exec(line)?.[1];
+      if (name) definitions.push({ file, lines, index, name, enclosing: scopes.map((scope) => scope.name) });
+      const scope = SCOPE.exec(line);
+      if (scope) scopes.push({ indent: indentOf(line), name: scope[1] ?? scope[2] ?? '' });
+    });
+  }
+  return definitions;
+}
+
+function sourceOf({ file, lines, index }: Definition): TestSource {
+  const indent = indentOf(lines[index] ?? '');
+  const continues = (line: string): boolean =>
+    line.trim() === '' || indentOf(line) > indent || /^\s*\).*[:{]\s*$/.test(line);
+  let end = index + 1;
+  while (end < lines.length && continues(lines[end] as string)) end++;
+  if (/^\s*[)}\]]/.test(lines[end] ?? '') && indentOf(lines[end] as string) === indent) end++;
+  return { file, line: index + 1, text: lines.slice(index, end).join('\n').trimEnd() };
+}
