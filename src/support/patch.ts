@@ -1,7 +1,7 @@
 import { formatPatch, parsePatch, type StructuredPatch, type StructuredPatchHunk, structuredPatch } from 'diff';
 import { messageOf, UserError } from './errors.js';
 import { fromByteString, splitLines, toByteString } from './text.js';
-import { changedPaths, type FileTree, type TreeFile } from './tree.js';
+import { changedPaths, type FileTree, sameFile, type TreeFile } from './tree.js';
 
 // Text in this file is in byte strings, so patches of files in any encoding stay exact.
 
@@ -15,6 +15,8 @@ export interface FilePatch {
   mode?: string;
   binary: boolean;
   hunks: Hunk[];
+  /** Lines past a hunk's stated length, which git drops without a word. Blank ones are not listed. */
+  stray: string[];
   /** This part of the patch, as written. */
   text: string;
 }
@@ -33,15 +35,35 @@ export function readPatch(content: Buffer, name: string): FilePatch[] {
     return toByteString(content)
       .split(/(?<=\n)(?=diff --git )/)
       .flatMap((section) => {
-        const parts = parsePatch(section).filter((part) => part.oldFileName ?? part.newFileName);
-        return parts.map((part) => filePatchOf(part, parts.length === 1 ? section : formatPatch(part)));
+        const { counted, stray } = withoutStrayLines(section);
+        const parts = parsePatch(counted).filter((part) => part.oldFileName ?? part.newFileName);
+        return parts.map((part) => ({ ...filePatchOf(part, parts.length === 1 ? section : formatPatch(part)), stray }));
       });
   } catch (error) {
     throw new UserError(`${name} is a damaged patch: ${messageOf(error).slice(0, 200)}`);
   }
 }
 
-function filePatchOf(part: StructuredPatch, text: string): FilePatch {
+/** Reads hunks as git does, by their counts, since that is what a verifier applies. The library would refuse them. */
+function withoutStrayLines(section: string): { counted: string; stray: string[] } {
+  const stray: string[] = [];
+  let left: { old: number; fresh: number } | undefined;
+  const counted = splitLines(section).filter((line) => {
+    if (left && (left.old > 0 || left.fresh > 0)) {
+      if (!/^[+\\]/.test(line)) left.old--;
+      if (!/^[-\\]/.test(line)) left.fresh--;
+      return true;
+    }
+    const header = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/.exec(line);
+    if (header) left = { old: Number(header[1] ?? 1), fresh: Number(header[2] ?? 1) };
+    if (!left || !/^[+ -]/.test(line) || /^(--- |\+\+\+ |-- \n)/.test(line)) return true;
+    if (line.trim() !== '') stray.push(line);
+    return false;
+  });
+  return { counted: counted.join(''), stray };
+}
+
+function filePatchOf(part: StructuredPatch, text: string): Omit<FilePatch, 'stray'> {
   return {
     oldPath: part.isCreate ? undefined : pathOf(part.oldFileName, text),
     newPath: part.isDelete ? undefined : pathOf(part.newFileName, text),
@@ -124,6 +146,19 @@ export function diffFile(file: string, before: TreeFile | undefined, after: Tree
 
 /** A patch for `git apply` that turns one tree into the other. */
 export function diffTrees(before: FileTree, after: FileTree): Buffer {
-  const parts = changedPaths(before, after).map((file) => diffFile(file, before.get(file), after.get(file)));
+  const changed = changedPaths(before, after);
+  const added = new Set(changed.filter((file) => !before.has(file)));
+  const kept = changed
+    .filter((file) => before.has(file))
+    .map((file) => {
+      const moved = after.has(file)
+        ? undefined
+        : [...added].find((other) => sameFile(before.get(file), after.get(other)));
+      if (moved === undefined) return diffFile(file, before.get(file), after.get(file));
+      added.delete(moved);
+      const names = { oldFileName: `a/${file}`, newFileName: `b/${moved}`, oldHeader: undefined, newHeader: undefined };
+      return formatPatch({ ...names, isGit: true, isRename: true, hunks: [] });
+    });
+  const parts = [...kept, ...[...added].map((file) => diffFile(file, undefined, after.get(file)))];
   return fromByteString(parts.join(''));
 }

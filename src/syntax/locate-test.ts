@@ -20,7 +20,8 @@ interface Definition {
 }
 
 const FUNCTION = /^\s*(?:export\s+|pub\s+|async\s+)*(?:func|def|fn|function|const)\s+(?:\([^)]*\)\s*)?(\w+)/;
-const TITLED = /\b(?:it|test|specify|Run|step)(?:\.\w+)*\(\s*(['"`])((?:\\.|(?!\1).){1,500})\1/;
+const TITLED =
+  /\b(?:(?:it|test|specify|Run|step)(?:\.\w+)*\((?:\{\s*name:)?|testName:)\s*(['"`])((?:\\.|(?!\1).){1,500})\1/;
 const SCOPE = /^\s*(?:(?:class|mod|func)\s+(\w+)|(?:describe|suite|context)(?:\.\w+)*\(\s*['"`]([^'"`]*))/;
 
 const definitionsByTree = new WeakMap<FileTree, Definition[]>();
@@ -47,7 +48,7 @@ export function locateTest(id: string, files: FileTree): TestSource | undefined 
 function nameFit(name: Definition['name'], id: string, words: string[]): number {
   if (typeof name === 'string') {
     return words.includes(name) &&
-      (/^(test|example|fuzz)./i.test(name) || (words.at(-1) === name && !id.includes(` ${name}`)))
+      (/^(test|example|fuzz)./i.test(name) || (words.at(-1) === name && /(^|\.|: ?)\w+$/.test(id)))
       ? name.length
       : 0;
   }
@@ -74,7 +75,7 @@ function definitionsIn(files: FileTree): Definition[] {
     lines.forEach((line, index) => {
       if (line.trim() === '' || line.length > 2000) return;
       scopes = scopes.filter((scope) => scope.indent < indentOf(line));
-      const title = TITLED.exec(line.trimEnd().endsWith('(') ? line + lines[index + 1] : line)?.[2];
+      const title = TITLED.exec(/\(\{?\s*$/.test(line) ? line + lines[index + 1] : line)?.[2];
       const name = title?.replace(/\\(.)/g, '$1').split(/\$\{[^}]*\}|%[sdijpo]/) ?? FUNCTION.exec(line)?.[1];
       if (name) definitions.push({ file, lines, index, name, enclosing: scopes.map((scope) => scope.name) });
       const scope = SCOPE.exec(line);

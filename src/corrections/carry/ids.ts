@@ -25,12 +25,12 @@ export function idsForRenamedSymbol(
   tests: readonly RequiredTest[],
   { file, from, to, grammar }: { file: string; from: string; to: string; grammar: Grammar },
 ): Map<string, string> {
-  // The tests of JavaScript runners have titles, which a rename leaves alone.
-  if (grammar !== 'go' && grammar !== 'python' && grammar !== 'rust') return new Map();
+  // Most JavaScript tests have titles, which a rename leaves alone, but a few runners go by function names.
+  const titled = (id: string): boolean => !['go', 'python', 'rust'].includes(grammar) && /\s/.test(id);
   const end = grammar === 'go' ? '(?=$|/)' : '(?=$|[.:[])';
   const pattern = new RegExp(`^((?:[^[]*?[.: $])?)${escapeRegExp(from)}${end}`);
   const byOwner = groupBy(
-    tests.filter((test) => pattern.test(test.id)),
+    tests.filter((test) => pattern.test(test.id) && !titled(test.id)),
     (test) => pattern.exec(test.id)?.[1]?.replace(/[.: $]+$/, '') ?? '',
   );
   const owner = ownerOf([...byOwner.keys()], file.slice(HIDDEN.length), grammar);
@@ -50,6 +50,11 @@ function ownerOf(owners: string[], file: string, grammar: Grammar): string | und
         ? owners.every((other) => `${other}/`.startsWith(`${owner}/`))
         : owner === '' || isPackageOf(owner, dirname(file)),
     );
+    if (own.length === 0 && owners.length > 0) {
+      throw new UserError(
+        `could not carry the required ids: cannot tell whether ${sample(owners)} is the package in ${dirname(file)}.`,
+      );
+    }
   }
   if (own.length > 1) {
     const place = grammar === 'go' ? dirname(file) : file.replace(/\.\w+$/, '');

@@ -94,6 +94,10 @@ export function refuseLeftovers(name: string, code: string, leftovers: readonly 
   }
 }
 
+function selects(file: string, glob: string): boolean {
+  return picomatch.isMatch(glob.includes('/') ? file : path.posix.basename(file), glob);
+}
+
 /** A wildcard that selects the file by one name and not by the other would change what runs. */
 export async function checkGlobs(files: FileTree, from: string, to: string): Promise<void> {
   for (const [name, file] of files) {
@@ -102,9 +106,9 @@ export async function checkGlobs(files: FileTree, from: string, to: string): Pro
       for (const word of root.descendantsOfType(['word', 'raw_string', 'string_content'])) {
         const glob = word.text.replace(/^'|'$/g, '').replace(/^(--?[\w-]+=)?(\.\/|\/app\/)?/, '');
         if (!glob.includes('*') || /\s/.test(glob) || glob.length > 200) continue;
-        const selects = (moved: string): boolean =>
-          picomatch.isMatch(glob.includes('/') ? moved : path.posix.basename(moved), glob);
-        if (selects(from) !== selects(to)) {
+        // One that spells out the new name has been carried already.
+        if (glob.endsWith(`/${path.posix.basename(to)}`) && selects(to, glob)) continue;
+        if (selects(from, glob) !== selects(to, glob)) {
           throw new UserError(
             `${name}:${lineOf(word)}: could not carry the move into ${glob}, which matches only one of the two names.`,
           );

@@ -28,8 +28,8 @@ export const moveFile = defineStep('move-file', keys, async (step, context) => {
   const others = new Map(context.files);
   others.delete(step.from);
   checkNotImported(others, from);
-  await checkGlobs(others, from, to);
   const carried = await carryInScripts(others, carries(others, from, to), uncarriable(others, from, to));
+  await checkGlobs(carried, from, to);
   const files = new Map(carried).set(step.to, file);
   return carryIds(
     { ...context, files },
@@ -70,6 +70,8 @@ function carries(others: FileTree, from: string, to: string): Carry[] {
       pattern: new RegExp(`(?<![\\w.-])${escapeRegExp(basename(from))}(?![\\w-]|\\.\\w)`, 'g'),
       to: basename(to),
     });
+    const escaped = (file: string): string => basename(file).replaceAll('.', '\\.');
+    all.push({ pattern: wordPattern(escaped(from)), to: escaped(to) });
   }
   return all;
 }

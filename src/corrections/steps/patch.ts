@@ -14,7 +14,11 @@ export const patch = defineStep('patch', keys, (step, context) => {
   if (parts.length === 0) throw new UserError(`${name} changes no file.`);
 
   const files = new Map(context.files);
-  for (const { oldPath, newPath, hunks, mode, binary } of parts) {
+  for (const { oldPath, newPath, hunks, mode, binary, stray } of parts) {
+    if (stray.length > 0)
+      throw new UserError(
+        `${name} has lines past the length that a hunk states, such as ${JSON.stringify(stray[0])}. Make it again with "rescore finding edit".`,
+      );
     if (binary)
       throw new UserError(`${name} has a binary part for ${newPath}. Make it again with "rescore finding edit".`);
     const before = oldPath === undefined ? undefined : existingFile(files, oldPath);

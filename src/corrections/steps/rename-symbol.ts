@@ -38,7 +38,7 @@ export const renameSymbol = defineStep('rename-symbol', keys, async ({ file, fro
 
   let files = context.files;
   for (const name of await scopeOf(files, rename)) files = withSource(files, name, await renameIn(files, name, rename));
-  if (grammar === 'go' && !goTestKind(from)) return { files };
+  if (!mayNameTests(context.files, rename)) return { files };
 
   const tests = context.testList?.read(files) ?? [];
   const renamedTests = idsForRenamedSymbol(tests, rename);
@@ -48,6 +48,13 @@ export const renameSymbol = defineStep('rename-symbol', keys, async ({ file, fro
   }
   return carryIds({ ...context, files }, renamedTests);
 });
+
+/** A helper must not take along the id of another file's test that happens to share its name. */
+function mayNameTests(files: FileTree, { file, from, grammar }: Rename): boolean {
+  if (grammar === 'go') return goTestKind(from) !== undefined;
+  const rustTest = new RegExp(`(test[^\\]]*\\][^{};]*\\bfn|\\bmod) ${from}\\b`);
+  return grammar !== 'rust' || rustTest.test(sourceOf(files, file));
+}
 
 function checkNames({ from, to, grammar }: Rename): void {
   if (!/^[\p{L}_$][\p{L}\p{N}_$]*$/u.test(to) || to === from) throw new UserError(`"${to}" cannot be the new name.`);
