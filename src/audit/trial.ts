@@ -40,6 +40,8 @@ export interface TrialSummary {
   /** Why the archive does not score this trial. Absent for a scored one. */
   exclusion?: string;
   submission?: SubmissionRef;
+  /** The earlier part of the same attempt in which all of its failures began, if there is one. */
+  beganIn?: string;
 }
 
 export type Facts = Record<string, string | number | boolean>;

@@ -1,9 +1,25 @@
 import { UserError } from '../support/errors.js';
 import type { Benchmark } from './benchmark.js';
+import { deepSwe } from './deepswe/index.js';
 import { harbor } from './harbor/index.js';
+import { inspect } from './inspect/index.js';
+import { slopCodeBench } from './slopcodebench/index.js';
+import { slopmark } from './slopmark/index.js';
+import { sweBench } from './swe-bench/index.js';
+import { table } from './table/index.js';
+import { terminalBench } from './terminal-bench/index.js';
 
 /** In the order of detection: a format that could be mistaken for another comes after it. */
-export const benchmarks: readonly Benchmark[] = [harbor];
+export const benchmarks: readonly Benchmark[] = [
+  harbor,
+  slopCodeBench,
+  sweBench,
+  inspect,
+  slopmark,
+  deepSwe,
+  terminalBench,
+  table,
+];
 
 const names = (): string => benchmarks.map(({ name }) => name).join(', ');
 

@@ -37,12 +37,13 @@ interface SummaryRow {
   submission_kind: SubmissionRef['kind'] | null;
   submission_digest: string;
   submission_bytes: number;
+  began_in: string | null;
 }
 
 type TrialRow = SummaryRow & { required_tests: string | null; detail: string };
 
 const SUMMARY_COLUMNS =
-  'id, task, part, system, model, source, verdicts, exclusion, submission_kind, submission_digest, submission_bytes';
+  'id, task, part, system, model, source, verdicts, exclusion, submission_kind, submission_digest, submission_bytes, began_in';
 
 /** The index of what was ingested. It holds nothing that the archives and `audit.toml` cannot give again. */
 export class Catalog {
@@ -142,10 +143,23 @@ export class Catalog {
 
   /** Returns false, and adds nothing, if the id is taken. */
   addTrial(trial: Trial, name: string, fingerprint: string | undefined): boolean {
-    const { id, source, task, part, system, model, verdicts, exclusion, submission, requiredTests, ...detail } = trial;
-    const insert = this.#sql(`INSERT INTO trials VALUES (${'?, '.repeat(14)}?) ON CONFLICT (id) DO NOTHING`);
+    const {
+      id,
+      source,
+      task,
+      part,
+      system,
+      model,
+      verdicts,
+      exclusion,
+      submission,
+      beganIn,
+      requiredTests,
+      ...detail
+    } = trial;
+    const insert = this.#sql(`INSERT INTO trials VALUES (${'?, '.repeat(15)}?) ON CONFLICT (id) DO NOTHING`);
     const identity = [id, name, fingerprint, source, task, part, system, model];
-    const stored = [submission?.kind, submission?.digest, submission?.bytes];
+    const stored = [submission?.kind, submission?.digest, submission?.bytes, beganIn];
     const values = [...identity, JSON.stringify(verdicts), exclusion, ...stored, requiredTests, JSON.stringify(detail)];
     return insert.run(values.map((value) => value ?? null)).changes === 1;
   }
@@ -190,6 +204,7 @@ function summaryOf(row: SummaryRow): TrialSummary {
     source: row.source,
     verdicts: JSON.parse(row.verdicts),
     exclusion: row.exclusion ?? undefined,
+    beganIn: row.began_in ?? undefined,
     submission: row.submission_kind
       ? { kind: row.submission_kind, digest: row.submission_digest, bytes: row.submission_bytes }
       : undefined,

@@ -13,7 +13,7 @@ export const migrations: readonly string[] = [
      task TEXT NOT NULL, part TEXT, system TEXT NOT NULL, model TEXT NOT NULL,
      verdicts TEXT NOT NULL, exclusion TEXT,
      submission_kind TEXT, submission_digest TEXT, submission_bytes INTEGER,
-     required_tests TEXT, detail TEXT NOT NULL
+     began_in TEXT, required_tests TEXT, detail TEXT NOT NULL
    );
    CREATE INDEX trials_by_task ON trials (task);
    CREATE INDEX trials_by_name ON trials (name);`,

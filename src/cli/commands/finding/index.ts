@@ -9,5 +9,10 @@ export default defineGroup([
   },
   { usage: 'diff <finding..>', summary: 'Show what its steps change', load: () => import('./diff.js') },
   { usage: 'accept <finding..>', summary: 'Let a draft count', load: () => import('./accept.js') },
+  {
+    usage: 'probe <finding..>',
+    summary: 'Hunt for wrong work that a correction lets pass',
+    load: () => import('./probe.js'),
+  },
   { usage: 'list', summary: 'List the findings and their states', load: () => import('./list.js') },
 ]);

@@ -1,0 +1,7 @@
+import { defineCommand } from '../command.js';
+
+// TODO: placeholder.
+export default defineCommand(
+  (parser) => parser,
+  async () => false,
+);

@@ -1,0 +1,143 @@
+// What every benchmark format must do. A format's test file calls `conformance` with a fixture written for it.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { benchmarkNamed, benchmarks } from '../../src/benchmarks/index.js';
+import {
+  ingest,
+  initAudit,
+  openAudit,
+  queue,
+  recordTags,
+  rerun,
+  score,
+  trialDetail,
+  UserError,
+} from '../../src/index.js';
+import { readFiles, temporaryFolder } from '../support/files.js';
+import { writeFinding } from '../support/synthetic/benchmark.js';
+
+export interface Fixture {
+  format: string;
+  /** Writes an archive below `folder`. `settings` is appended to `audit.toml`. */
+  write(folder: string): Written | Promise<Written>;
+  counts: { trials: number; passes: number; failures: number; excluded: number };
+  /** A finding that turns one failure into a pass. Left out only by a format that keeps no submissions. */
+  correction?: { task: string; trial: string; finding: object; files?: Record<string, string> };
+  /** Whether every scored submission can be replayed with the process executor. True by default. */
+  replays?: boolean;
+}
+
+interface Written {
+  archive: string;
+  tasks?: string;
+  options?: Record<string, string>;
+  settings?: string;
+}
+
+export function conformance(fixture: Fixture): void {
+  describe(`${fixture.format}: conformance`, () => {
+    let folder: string, workspace: string, written: Written, pristine: object, audit, report;
+
+    const start = async () => {
+      const root = temporaryFolder();
+      fs.appendFileSync(initAudit(root).paths.settings, written.settings ?? '');
+      return openAudit({ workspace: root });
+    };
+
+    before(async () => {
+      folder = temporaryFolder();
+      written = await fixture.write(folder);
+      pristine = readFiles(folder, 'latin1');
+      audit = await start();
+      workspace = audit.paths.workspace;
+      report = await ingest(audit, [written.archive], written);
+    });
+    after(() => audit?.close());
+
+    it('is detected by this format and by no other', async () => {
+      const detecting = [];
+      for (const benchmark of benchmarks) if (await benchmark.detect(written.archive)) detecting.push(benchmark.name);
+      assert.deepEqual(detecting, [fixture.format]);
+    });
+
+    it('gives the counts of the archive', () => {
+      const { trials, passes, failures, excluded } = report;
+      assert.deepEqual({ trials, passes, failures, excluded }, fixture.counts);
+      assert.equal(queue(audit).length, failures);
+    });
+
+    it('gives the same trials when read again, and when the index is rebuilt', async () => {
+      const before = audit.catalog.summaries();
+      assert.equal((await ingest(audit, [written.archive], written)).added, 0);
+      audit.close();
+      fs.rmSync(audit.paths.database);
+      audit = await openAudit({ workspace });
+      assert.deepEqual(audit.catalog.summaries(), before);
+    });
+
+    it('shows every trial with its instruction', async () => {
+      for (const { id } of audit.catalog.summaries()) assert.ok((await trialDetail(audit, id)).instruction, id);
+    });
+
+    it('unfolds into the common layout', () => {
+      for (const task of audit.catalog.tasks()) {
+        const files = benchmarkNamed(task.format).unfold(task);
+        assert.ok(files.has('instruction.md'), task.id);
+        for (const name of files.keys()) assert.match(name, /^(instruction[^/]*\.md$|verifier\/|hidden\/)/);
+      }
+    });
+
+    if (fixture.correction && fixture.replays !== false) {
+      it('reproduces the archive in replays', async () => {
+        const { replays, problems } = await rerun(audit, { executor: 'process', jobs: 2, replayAll: true });
+        assert.deepEqual(problems, []);
+        assert.deepEqual(
+          replays.filter(({ state }) => state !== 'reproduced' && state !== 'no-submission'),
+          [],
+        );
+        assert.ok(replays.some(({ state }) => state === 'reproduced'));
+      });
+    }
+
+    if (fixture.correction) {
+      it('changes a tagged failure under a verified correction, and only then', async () => {
+        const { task, trial, finding, files } = fixture.correction;
+        const changed = async () => [...new Set((await score(audit)).changed.map((change) => change.trial))];
+        writeFinding(audit.paths.corrections, encodeURIComponent(task), 'repair', finding, files);
+        recordTags(audit, [{ trial, tag: 'defect' }], { reviewer: 'first' });
+        assert.deepEqual(await changed(), []);
+        const { findings } = await rerun(audit, { executor: 'process', jobs: 2 });
+        assert.deepEqual(
+          findings.map(({ state, problems }) => [state, problems]),
+          [['verified', []]],
+        );
+        assert.deepEqual(await changed(), [trial]);
+        assert.equal((await rerun(audit, { executor: 'process' })).executed, 0);
+      });
+    }
+
+    it('never writes to the archive', () => assert.deepEqual(readFiles(folder, 'latin1'), pristine));
+
+    it('reports or refuses a truncated file, and never crashes on one', async () => {
+      const kinds = new Map(Object.keys(pristine).map((name) => [path.basename(name), path.join(folder, name)]));
+      for (const file of kinds.values()) {
+        const whole = fs.readFileSync(file);
+        fs.writeFileSync(file, whole.subarray(0, whole.length / 2));
+        const other = await start();
+        try {
+          const { trials, problems } = await ingest(other, [written.archive], written);
+          assert.ok(
+            trials === fixture.counts.trials || problems.length > 0,
+            `trials vanished unreported with ${file} cut`,
+          );
+        } catch (error) {
+          if (!(error instanceof UserError)) throw error;
+        } finally {
+          other.close();
+          fs.writeFileSync(file, whole);
+        }
+      }
+    });
+  });
+}
