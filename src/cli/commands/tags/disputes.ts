@@ -1,0 +1,30 @@
+import { disputes } from '../../../review/disputes.js';
+import { TagBook } from '../../../review/tag-book.js';
+import { count } from '../../../support/text.js';
+import { defineCommand } from '../../command.js';
+import { emit, note, textTable, warn } from '../../output.js';
+import { withAudit } from '../../with-audit.js';
+
+export default defineCommand(
+  (parser) => parser.example('$0 tags disputes', "Each reviewer's tag and note, where they differ"),
+  (args) =>
+    withAudit(args, (audit) => {
+      const tags = new TagBook(audit);
+      const found = disputes(audit, tags);
+      const rows = found.flatMap(({ trial, readings }) =>
+        readings.map((reading, index) => [
+          index === 0 ? trial : '',
+          reading.kind === 'model' ? `${reading.reviewer} (model)` : reading.reviewer,
+          reading.tag ?? 'some tests',
+          reading.note?.replace(/\s+/g, ' ') ?? '',
+        ]),
+      );
+      warn(tags.warnings);
+      emit(args, found, () => [
+        found.length > 0 ? textTable(['Trial', 'Reviewer', 'Tag', 'Note'], rows) : 'No trial is disputed.',
+      ]);
+      if (found.length > 0 && !args.json) {
+        note(`${count(found.length, 'dispute')}. Settle one with "rescore tag TRIAL --as TAG --ruling".`);
+      }
+    }),
+);

@@ -1,0 +1,40 @@
+import type { ReviewerKind, Tag, TagRecord } from '../audit/tag.js';
+import type { TrialSummary } from '../audit/trial.js';
+import type { Audit } from '../store/audit.js';
+import { groupBy } from '../support/collections.js';
+import { compareText } from '../support/text.js';
+import { type Judgement, judge } from './judgement.js';
+import type { TagBook } from './tag-book.js';
+
+/** What one reviewer makes of one trial. */
+export interface Reading {
+  reviewer: string;
+  kind: ReviewerKind;
+  /** Null while the reviewer has tagged only some of its failing tests, and those leave the whole open. */
+  tag: Tag | null;
+  /** Of the reviewer's latest record. */
+  note?: string;
+}
+
+/** The tag that some of a trial's records give it. */
+export function judgeTrial(audit: Audit, trial: TrialSummary, records: readonly TagRecord[]): Judgement {
+  const failing = records.some((record) => record.tests) ? audit.catalog.trial(trial.id)?.failing : undefined;
+  return judge(records, failing?.map((test) => test.id) ?? []);
+}
+
+/** One reading for each reviewer of these records, by name. */
+export function readingsOf(audit: Audit, trial: TrialSummary, records: readonly TagRecord[]): Reading[] {
+  return [...groupBy(records, (record) => record.reviewer)]
+    .map(([reviewer, own]): Reading => {
+      const { kind, note } = own.at(-1) as TagRecord;
+      // One reviewer cannot be in dispute.
+      return { reviewer, kind, tag: judgeTrial(audit, trial, own) as Tag | null, note };
+    })
+    .sort((a, b) => compareText(a.reviewer, b.reviewer));
+}
+
+/** The ingested trials that have records, by id. */
+export function taggedTrials(audit: Audit, tags: TagBook): TrialSummary[] {
+  const tagged = audit.catalog.summaries().filter((trial) => tags.records(trial).length > 0);
+  return tagged.sort((a, b) => compareText(a.id, b.id));
+}
