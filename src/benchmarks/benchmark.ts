@@ -65,6 +65,8 @@ export interface Regrader {
   /** The raw results of a trial that was ingested as `regradable`. */
   rawResults(root: string, trial: Trial): FileTree | Promise<FileTree>;
   grade(raw: FileTree, evaluator: Evaluator, trial: Trial): RunResult;
+  /** Every result in the test runners' own reports, required or not. */
+  reported?(raw: FileTree, evaluator: Evaluator): TestResult[];
 }
 
 /** Reads one kind of archive. */

@@ -76,5 +76,7 @@ export const regrader: Regrader = {
     return new Map(names.map((name) => [name, fileOf(folder.read(name) ?? '')]));
   },
 
+  reported: (raw, evaluator) => [...rawTestResults(raw, evaluator).values()],
+
   grade: (raw, evaluator, trial) => ({ ...gradeReports(raw, evaluator), applied: !trial.facts.applyFailed }),
 };
