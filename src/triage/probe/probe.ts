@@ -1,0 +1,145 @@
+import { INSTRUCTION } from '../../audit/task.js';
+import type { TestResult } from '../../audit/trial.js';
+import { applyFindings } from '../../corrections/apply.js';
+import { type Finding, nameOf, readFindings } from '../../corrections/finding.js';
+import type { Bench } from '../../rerun/bench.js';
+import { combinationsOf } from '../../rerun/plan.js';
+import type { Audit } from '../../store/audit.js';
+import type { Digest } from '../../support/digest.js';
+import { UserError } from '../../support/errors.js';
+import type { FileTree } from '../../support/tree.js';
+import { newFailures } from './difference.js';
+import { type ControlRole, keepMutant, roleOfMutant } from './filing.js';
+import { type Focus, focusOfChange, focusOfTask } from './focus.js';
+import { chooseMutants, type Mutant } from './mutants.js';
+import { findParents } from './parents.js';
+import { allRuns, passed, Runner, type RunnerOptions } from './runner.js';
+
+export const DEFAULT_MUTANTS = 12;
+/** A mutant may loop for ever, and a task's own limit is often half an hour. */
+const PATIENCE = { times: 10, atLeastSeconds: 60 };
+
+export interface ProbeOptions extends RunnerOptions {
+  /** How many mutants to run. */
+  limit?: number;
+}
+
+/**
+ * - `exposed`: only the corrected evaluator accepts it, and the original saw the mutation.
+ * - `unseen`: only the corrected evaluator accepts it, but the original fails it exactly as it fails its parent.
+ * - `survived`: every evaluator that it met accepts it.
+ */
+export type MutantState = 'exposed' | 'unseen' | 'survived' | 'caught' | 'error';
+
+export interface ProbedMutant extends Omit<Mutant, 'parent' | 'submission'> {
+  parent: string;
+  state: MutantState;
+  /** Of an exposed mutant: what the original evaluator held against it, and not against its parent. */
+  failures?: TestResult[];
+  cause?: string;
+  /** Where it can be read. Absent unless it was accepted. */
+  path?: string;
+  filed?: ControlRole;
+}
+
+export interface ProbeReport {
+  task: string;
+  finding?: string;
+  /** The state that the probe hunts for. */
+  sought: 'exposed' | 'survived';
+  parents: string[];
+  mutants: ProbedMutant[];
+  notes: string[];
+  executed: number;
+  cached: number;
+}
+
+/** Runs mutants of passing work under a finding's correction or, given a task's id, under its original evaluator. */
+export async function probe(audit: Audit, target: Finding | string, options: ProbeOptions = {}): Promise<ProbeReport> {
+  const { limit = DEFAULT_MUTANTS } = options;
+  if (!Number.isInteger(limit) || limit < 1) throw new UserError('--limit must be a whole number from 1 up.');
+  const [task, finding] = typeof target === 'string' ? [target] : [target.task, target];
+  if (finding?.steps.length === 0) {
+    throw new UserError(
+      `${nameOf(finding)} has no steps to probe. To probe its task, run "rescore finding probe ${task}".`,
+    );
+  }
+  const runner = await Runner.open(audit, task, options);
+  const { bench } = runner;
+  const { before, after, focus } = finding ? await changeOf(bench, finding) : uncorrected(bench);
+  const evaluator = bench.fold(after);
+  const original = finding?.direction === 'loosen' ? bench.fold(before) : undefined;
+
+  const { parents, notes } = await findParents(runner, evaluator, original !== undefined);
+  const chosen = await chooseMutants(parents, focus, before, limit);
+  if (parents.length === 0) notes.push('Nothing passes, so there is nothing to mutate. Check the environment.');
+  else if (chosen.length === 0) notes.push('No line of the passing submissions relates to the tests in question.');
+  const mutants = await allRuns(
+    chosen.map(async (mutant): Promise<ProbedMutant> => {
+      const { submission: _submission, parent, ...fields } = mutant;
+      const outcome = await tryMutant(runner, mutant, evaluator, original);
+      const accepted = outcome.state !== 'caught' && outcome.state !== 'error';
+      const path = accepted ? keepMutant(audit, task, mutant) : undefined;
+      return { ...fields, parent: parent.name, ...outcome, path, filed: finding && roleOfMutant(finding, mutant.id) };
+    }),
+  );
+  return {
+    task,
+    finding: finding?.id,
+    sought: original ? 'exposed' : 'survived',
+    parents: parents.map(({ name }) => name),
+    mutants,
+    notes,
+    executed: runner.executed,
+    cached: runner.cached,
+  };
+}
+
+interface Change {
+  before: FileTree;
+  after: FileTree;
+  focus: Focus;
+}
+
+function uncorrected({ files, format, task }: Bench): Change {
+  const names = format.references(task).flatMap(({ part }) => (part && format.instructionFile?.(part)) || []);
+  const instruction = [INSTRUCTION, ...names].map((name) => files.get(name)?.content ?? '').join('\n');
+  return { before: files, after: files, focus: focusOfTask(files, instruction) };
+}
+
+/** With and without the finding, among those that `rerun` applies with it. */
+async function changeOf(bench: Bench, finding: Finding): Promise<Change> {
+  const { audit, task, files, format } = bench;
+  const siblings = readFindings(audit).filter((other) => other.task === task.id);
+  const isIt = ({ id }: Finding): boolean => id === finding.id;
+  const applied = combinationsOf(task.id, siblings).find(({ own }) => own.some(isIt))?.applied ?? [finding];
+  const filesWith = async (findings: Finding[]): Promise<FileTree> =>
+    (await applyFindings(files, findings, format.testList)).at(-1)?.after ?? files;
+  const [before, after] = [await filesWith(applied.filter((other) => !isIt(other))), await filesWith(applied)];
+  return { before, after, focus: focusOfChange(before, after, format.testList) };
+}
+
+/** The original evaluator is asked only about a mutant that the corrected one has accepted. */
+async function tryMutant(
+  runner: Runner,
+  mutant: Mutant,
+  evaluator: Digest,
+  original: Digest | undefined,
+): Promise<Pick<ProbedMutant, 'state' | 'failures' | 'cause'>> {
+  const entry = { ...mutant, name: `mutant ${mutant.id}` };
+  const { seconds } = await runner.run(evaluator, mutant.parent);
+  const maxSeconds = Math.ceil(Math.max(PATIENCE.atLeastSeconds, PATIENCE.times * seconds));
+
+  const corrected = await runner.run(evaluator, entry, { maxSeconds });
+  if (corrected.result.status === 'error') return { state: 'error', cause: corrected.result.cause };
+  if (!corrected.result.applied) return { state: 'error', cause: 'it does not apply' };
+  if (!passed(corrected)) return { state: 'caught' };
+  if (!original) return { state: 'survived' };
+
+  const earlier = await runner.run(original, entry, { maxSeconds });
+  if (earlier.result.status === 'error') return { state: 'error', cause: earlier.result.cause };
+  if (passed(earlier)) return { state: 'survived' };
+  const ofParent = runner.failures(await runner.run(original, mutant.parent));
+  const failures = newFailures(ofParent, runner.failures(earlier));
+  return { state: failures.length === 0 && ofParent.length > 0 ? 'unseen' : 'exposed', failures };
+}

@@ -1,0 +1,132 @@
+import os from 'node:os';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { GradedResult, Receipt } from '../../audit/run.js';
+import type { TestResult } from '../../audit/trial.js';
+import type { Entry } from '../../benchmarks/benchmark.js';
+import type { Executor, Sandbox } from '../../executors/executor.js';
+import { Bench } from '../../rerun/bench.js';
+import { chooseExecutor, prepareEnvironment } from '../../rerun/environments.js';
+import { execute } from '../../rerun/execute.js';
+import { ProgressMeter, type RerunProgress } from '../../rerun/progress.js';
+import { type Demand, Ledger } from '../../rerun/rules/ledger.js';
+import type { Audit } from '../../store/audit.js';
+import type { Digest } from '../../support/digest.js';
+import { UserError } from '../../support/errors.js';
+
+export interface RunnerOptions {
+  /** Defaults to `policy.executor`. */
+  executor?: string | Executor;
+  /** How many runs at once. Defaults to half the processors. */
+  jobs?: number;
+  onProgress?: (progress: RerunProgress) => void;
+  signal?: AbortSignal;
+}
+
+export type NamedEntry = Entry & { name: string };
+
+export function passed({ result }: Receipt): boolean {
+  return result.status === 'graded' && Object.values(result.verdicts).every((verdict) => verdict === 'pass');
+}
+
+export function jobsOf({ jobs = Math.max(1, Math.floor(os.availableParallelism() / 2)) }: RunnerOptions): number {
+  if (!Number.isInteger(jobs) || jobs < 1) throw new UserError('--jobs must be a whole number from 1 up.');
+  return jobs;
+}
+
+/** Runs single submissions of one task. It shares its receipts with `rerun`, so neither repeats the other's work. */
+export class Runner {
+  readonly bench: Bench;
+  executed = 0;
+  cached = 0;
+  readonly #sandbox: Sandbox | undefined;
+  readonly #receipts: Receipt[];
+  readonly #runs = new Map<string, Promise<Receipt>>();
+  readonly #slot: LimitFunction;
+  readonly #meter: ProgressMeter;
+  readonly #signal: AbortSignal | undefined;
+
+  private constructor(bench: Bench, sandbox: Sandbox | undefined, meter: ProgressMeter, options: RunnerOptions) {
+    this.bench = bench;
+    this.#sandbox = sandbox;
+    this.#receipts = bench.audit.evidence.receipts(bench.task.id);
+    this.#slot = pLimit(jobsOf(options));
+    this.#meter = meter;
+    this.#signal = options.signal;
+  }
+
+  static async open(audit: Audit, task: string, options: RunnerOptions): Promise<Runner> {
+    const meter = new ProgressMeter(jobsOf(options), options.onProgress);
+    const executor = await chooseExecutor(audit, options.executor);
+    const bench = await Bench.open(audit, task, executor);
+    if (!bench.sandboxGrader) return new Runner(bench, undefined, meter, options);
+    const { sandbox, ...environment } = await prepareEnvironment(audit, bench.task, bench.sandboxGrader, executor, {
+      onProgress: (activity) => meter.announce(activity),
+      signal: options.signal,
+    });
+    return new Runner(new Bench(audit, bench.task, environment), sandbox, meter, options);
+  }
+
+  /** The receipt of an earlier run that gave a result. */
+  known(evaluator: Digest, entry: NamedEntry, repeat = 1): Receipt | undefined {
+    return this.#lookUp(evaluator, entry, repeat).receipt;
+  }
+
+  /** `maxSeconds` can only shorten the task's own limit. A run that meets it is an error, which `rerun` tries again. */
+  run(evaluator: Digest, entry: NamedEntry, { repeat = 1, maxSeconds = Infinity } = {}): Promise<Receipt> {
+    const { demand, receipt } = this.#lookUp(evaluator, entry, repeat);
+    let run = this.#runs.get(demand.id);
+    if (!run) {
+      if (receipt) this.cached++;
+      run = receipt ? Promise.resolve(receipt) : this.#slot(() => this.#execute(demand, maxSeconds));
+      this.#runs.set(demand.id, run);
+      this.#meter.expect(this.bench.task.id, this.#slot.activeCount + this.#slot.pendingCount);
+    }
+    return run;
+  }
+
+  /** The tests that count against a run, with their messages. */
+  failures({ result }: Receipt): TestResult[] {
+    if (result.status === 'error') return [];
+    const failing = new Set(result.failing.map(({ id }) => id));
+    return (this.#tests(result) ?? result.failing).filter(({ id }) => failing.has(id));
+  }
+
+  #tests({ tests }: GradedResult): TestResult[] | undefined {
+    const content = this.bench.audit.blobs.get(tests);
+    return content && JSON.parse(content.toString());
+  }
+
+  #lookUp(
+    evaluator: Digest,
+    { name, submission, part }: NamedEntry,
+    repeat: number,
+  ): { demand: Demand; receipt?: Receipt } {
+    const ledger = new Ledger(this.bench.setting('run'), this.#receipts);
+    const { receipts } = ledger.observe(evaluator, { name, part, submission: this.bench.hold(submission) }, repeat);
+    return {
+      demand: ledger.takeDemands().at(-1) as Demand,
+      receipt: receipts.find((one) => one.repeat === repeat && one.result.status === 'graded'),
+    };
+  }
+
+  async #execute(demand: Demand, maxSeconds: number): Promise<Receipt> {
+    this.#signal?.throwIfAborted();
+    const sandbox = this.#sandbox;
+    const capped: Sandbox | undefined = sandbox && {
+      resolved: sandbox.resolved,
+      run: (spec, signal) =>
+        sandbox.run({ ...spec, timeoutSeconds: Math.min(spec.timeoutSeconds, maxSeconds) }, signal),
+    };
+    const receipt = await execute(this.bench, capped, demand, this.#signal);
+    this.#receipts.push(receipt);
+    this.executed++;
+    this.#meter.finish(demand.subject.name, receipt);
+    return receipt;
+  }
+}
+
+/** As `Promise.all`, but it waits for every run before it throws, so that none outlives the command. */
+export async function allRuns<T>(runs: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(runs);
+  return Promise.all(runs);
+}
