@@ -32,6 +32,32 @@ const overrideSchema = {
   properties: { image: text, folder: text, workdir: text },
 } as const;
 
+const citedSchema = {
+  type: 'object',
+  additionalProperties: false,
+  required: ['system', 'score'],
+  properties: {
+    system: text,
+    // A string keeps a final zero, which says how precise the score is.
+    score: { type: ['number', 'string'], minimum: 0, maximum: 100, pattern: '^(100(\\.0+)?|\\d?\\d(\\.\\d+)?)( ?%)?$' },
+    metric: text,
+    source: text,
+  },
+} as const;
+
+const reportSchema = {
+  type: 'object',
+  additionalProperties: false,
+  properties: {
+    cited: { type: 'array', items: citedSchema },
+    metric: text,
+    split: names,
+    shared_tasks: { type: 'boolean' },
+    seed: { type: 'integer', minimum: 0, maximum: 2_147_483_647 },
+    resamples: { type: 'integer', minimum: 100, maximum: 1_000_000 },
+  },
+} as const;
+
 export const settingsSchema = {
   type: 'object',
   additionalProperties: false,
@@ -64,12 +90,15 @@ export const settingsSchema = {
       },
     },
     environments: { type: 'object', additionalProperties: overrideSchema },
+    report: reportSchema,
   },
 } as const;
 
 type SettingsFile = Static<typeof settingsSchema>;
 export type Source = Static<typeof sourceSchema>;
 export type Population = NonNullable<SettingsFile['population']>;
+export type ReportSettings = Static<typeof reportSchema>;
+export type CitedScore = Static<typeof citedSchema>;
 export type Policy = Required<NonNullable<SettingsFile['policy']>>;
 
 /** `audit.toml`, with its defaults filled in. */
@@ -98,6 +127,10 @@ export const settingsTemplate = `version = ${SETTINGS_VERSION}
 
 # [environments.some-task]
 # image = "my/rebuilt-image"
+
+# [[report.cited]]       # a score quoted elsewhere, for the report to compare with the archive
+# system = "some-model*"
+# score = 69.9
 `;
 
 const checkSettings = schemaCheck<SettingsFile>(settingsSchema);

@@ -1,0 +1,100 @@
+import { outcomeOf } from '../../audit/trial.js';
+import { groupBy, unique } from '../../support/collections.js';
+import { count, sample } from '../../support/text.js';
+import type { ScoredTrial } from '../outcomes.js';
+import { percent } from '../rates.js';
+import { countBy, type Measure, unitOf } from './counts.js';
+import { CONDITIONS, type Entrant, type FactsOf, type Group } from './groups.js';
+import { ENOUGH_TASKS, FEWEST_TASKS } from './interval.js';
+import { passAtK } from './pass-at-k.js';
+
+/** How far apart two systems' shares of reviewed failures may be. */
+const REVIEW_GAP = 0.2;
+
+const namesOf = (entrants: readonly Entrant[]): string => sample(entrants.map(({ system }) => system));
+
+function attemptsOf(trials: readonly ScoredTrial[]): number[] {
+  const attempts = [...groupBy(trials, ({ trial }) => unitOf(trial)).values()].map((own) => own.length);
+  return unique(attempts).sort((a, b) => a - b);
+}
+
+/** Exclusions alone are no cause, nor are retries that only replace excluded trials. */
+export function unequalAttempts({ entrants, units }: Group, measure: Measure): string[] {
+  const uneven = entrants.flatMap(({ system, trials }) => {
+    const scored = [...countBy(trials, measure, 'archived', unitOf).values()];
+    const attempts = attemptsOf(trials);
+    if (attempts.length < 2 || unique(scored.map((own) => own.trials)).length < 2) return [];
+    const partial = [...groupBy(trials, ({ trial }) => trial.source)]
+      .filter(([, own]) => unique(own.map(({ trial }) => unitOf(trial))).length < units.length)
+      .map(([source]) => source);
+    return [
+      `Attempts per task are unequal for ${system}: from ${attempts[0]} to ${attempts.at(-1)}. Tasks with more attempts ` +
+        `weigh more, which biases the score if failures were retried. With every task weighted equally, its archived ` +
+        `score is ${(100 * passAtK(scored, 1).rate).toFixed(2)}%.` +
+        (partial.length > 0
+          ? ` Sources that cover only some tasks: ${sample(partial, 5)}; population.omit_sources leaves a source out.`
+          : ''),
+    ];
+  });
+  const byAttempts = groupBy(entrants, ({ trials }) => attemptsOf(trials).join());
+  if (uneven.length > 0 || byAttempts.size < 2 || [...byAttempts.keys()].some((key) => key.includes(',')))
+    return uneven;
+  const listed = [...byAttempts].map(([attempts, own]) => `${attempts} for ${namesOf(own)}`);
+  return [`Attempts per task are unequal between systems (${listed.join('; ')}), so some scores are less precise.`];
+}
+
+export function fewTasks({ entrants }: Pick<Group, 'entrants'>, measure: Measure): string[] {
+  const byTasks = groupBy(entrants, ({ trials }) => countBy(trials, measure, 'archived').size);
+  return [...byTasks].flatMap(([tasks, own]) => {
+    if (tasks >= ENOUGH_TASKS) return [];
+    const verdict =
+      tasks < FEWEST_TASKS
+        ? `Too few tasks for an interval, which needs ${FEWEST_TASKS}`
+        : `Too few tasks for a dependable interval, which needs about ${ENOUGH_TASKS}`;
+    return [`${verdict}: ${count(tasks, 'task')} scored for ${namesOf(own)}.`];
+  });
+}
+
+export function mixedConditions({ entrants, conditions }: Group, factsOf: FactsOf): string[] {
+  const mixed = Object.values(CONDITIONS).filter((name) => (conditions[name]?.length ?? 0) > 1);
+  const trials = entrants.flatMap((entrant) => entrant.trials.map(({ trial }) => trial));
+  const revised = [...groupBy(trials, ({ task }) => task)]
+    .filter(([, own]) => unique(own.flatMap((trial) => factsOf(trial).taskRevision ?? [])).length > 1)
+    .map(([task]) => task);
+  return [
+    ...mixed.map(
+      (name) => `The trials of ${namesOf(entrants)} mix more than one ${name}: ${sample(conditions[name] ?? [])}.`,
+    ),
+    ...(revised.length > 0
+      ? [`The archive records more than one revision of ${count(revised.length, 'task')}: ${sample(revised)}.`]
+      : []),
+  ];
+}
+
+export interface ReviewShare {
+  system: string;
+  failures: number;
+  reviewed: number;
+}
+
+/** A failure is reviewed once each metric that it fails has a tag that counts. */
+export function reviewShareOf({ system, trials }: Entrant): ReviewShare {
+  const failures = trials.filter(({ trial }) => outcomeOf(trial) === 'fail');
+  const reviewed = failures.filter(({ standings }) =>
+    Object.values(standings).every(({ archived, tag }) => archived === 'pass' || tag !== null),
+  );
+  return { system, failures: failures.length, reviewed: reviewed.length };
+}
+
+export function unevenReview(shares: readonly ReviewShare[]): string[] {
+  const shareOf = ({ reviewed, failures }: ReviewShare): number => reviewed / failures;
+  const [most, ...rest] = shares.filter(({ failures }) => failures > 0).sort((a, b) => shareOf(b) - shareOf(a));
+  const behind = rest.filter((share) => most && shareOf(most) - shareOf(share) > REVIEW_GAP).reverse();
+  if (!most || behind.length === 0) return [];
+  const text = ({ system, reviewed, failures }: ReviewShare): string =>
+    `${system} (${reviewed} of ${failures}, ${percent(reviewed, failures)}%)`;
+  return [
+    `Failures were reviewed much less for ${sample(behind.map(text))} than for ${text(most)}. ` +
+      'Only a reviewed failure can become a pass, so the corrected scores favour the systems that were read more.',
+  ];
+}
