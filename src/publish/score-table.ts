@@ -3,10 +3,13 @@ import { percent, points } from '../scoring/rates.js';
 import type { Scores } from '../scoring/score.js';
 import type { ScoreRow } from '../scoring/table.js';
 import type { Tally } from '../scoring/tally.js';
+import { unique } from '../support/collections.js';
+import { attemptRecord, attemptTables } from './attempt-tables.js';
 import { type Grid, markdownTable, markdownText, spreadsheetText } from './escape.js';
 
-/** A row under the names that CSV and JSON give it. Rates are percentages with two decimals. */
+/** A row under the names that CSV and JSON give it. Rates are percentages with two decimals, or empty if unknown. */
 export function scoreRecord(row: ScoreRow): Record<string, string | number> {
+  const rate = (passes: number): string => (row.uncountedTasks ? '' : percent(passes, row.trials));
   return {
     system: row.system,
     model: row.model,
@@ -16,21 +19,25 @@ export function scoreRecord(row: ScoreRow): Record<string, string | number> {
     archived_passes: row.archivedPasses,
     corrected_passes: row.correctedPasses,
     hypothetical_passes: row.hypotheticalPasses,
-    archived: percent(row.archivedPasses, row.trials),
-    corrected: percent(row.correctedPasses, row.trials),
-    change_pp: percent(row.correctedPasses - row.archivedPasses, row.trials),
-    hypothetical: percent(row.hypotheticalPasses, row.trials),
+    archived: rate(row.archivedPasses),
+    corrected: rate(row.correctedPasses),
+    change_pp: rate(row.correctedPasses - row.archivedPasses),
+    hypothetical: rate(row.hypotheticalPasses),
     gained: row.gained,
     lost: row.lost,
     tested_hypothetical_passes: row.testedHypotheticalPasses,
-    tested_hypothetical: percent(row.testedHypotheticalPasses, row.trials),
+    tested_hypothetical: rate(row.testedHypotheticalPasses),
     excluded_as_failures: row.excludedAsFailures,
+    ...(row.uncountedTasks && { uncounted_tasks: row.uncountedTasks.length }),
   };
 }
 
 const COLUMNS = Object.keys(scoreRecord({ trials: 0 } as ScoreRow));
 
-export function scoresCsv({ rows, modelLabelled }: Pick<Scores, 'rows' | 'modelLabelled'>): string {
+export function scoresCsv(
+  scores: Pick<Scores, 'rows' | 'modelLabelled'> & Partial<Pick<Scores, 'solved' | 'measures'>>,
+): string {
+  const { rows, modelLabelled } = scores;
   const records = rows.map((row) => ({
     ...scoreRecord({
       ...row,
@@ -39,26 +46,34 @@ export function scoresCsv({ rows, modelLabelled }: Pick<Scores, 'rows' | 'modelL
       metric: spreadsheetText(row.metric),
     }),
     model_labelled: String(modelLabelled),
+    ...attemptRecord(row, scores),
   }));
-  return stringify(records, { header: true, columns: [...COLUMNS, 'model_labelled'] });
+  return stringify(records, {
+    header: true,
+    columns: unique([...COLUMNS, 'model_labelled', ...records.flatMap(Object.keys)]),
+  });
 }
 
 /** The table for people, with counts beside rates. Columns that would say nothing are left out. */
 export function scoreGrid(rows: readonly ScoreRow[]): Grid {
   const rate = (passes: number, row: ScoreRow): string =>
-    row.trials === 0 ? '-' : `${percent(passes, row.trials)}% (${passes})`;
+    row.trials === 0 ? '-' : `${row.uncountedTasks ? 'at most ' : ''}${percent(passes, row.trials)}% (${passes})`;
   const showMetric = rows.some(({ metric }) => metric !== 'pass');
   const columns: [string, (row: ScoreRow) => string, boolean?][] = [
     ['System', (row) => row.system],
     ['Metric', (row) => row.metric, showMetric],
-    ['Scored', (row) => String(row.trials)],
+    ['Scored', (row) => (row.uncountedTasks ? `unknown, over ${row.trials}` : String(row.trials))],
     [
       'Excluded',
       (row) => (row.excludedAsFailures > 0 ? `${row.excludedAsFailures} as failures` : String(row.excluded)),
     ],
     ['Archived', (row) => rate(row.archivedPasses, row)],
     ['Corrected', (row) => rate(row.correctedPasses, row)],
-    ['Change', (row) => `${points(row.gained - row.lost, row.trials)} (+${row.gained} -${row.lost})`],
+    [
+      'Change',
+      (row) =>
+        `${row.uncountedTasks ? 'unknown' : points(row.gained - row.lost, row.trials)} (+${row.gained} -${row.lost})`,
+    ],
     ['Hypothetical (untested)', (row) => rate(row.hypotheticalPasses, row)],
     [
       'Tested hypothetical',
@@ -82,12 +97,13 @@ export function tallyText(tally: Tally): string {
   );
 }
 
-export function scoresMarkdown(scores: Scores): string {
+export function scoresMarkdown(scores: Scores, { withTrends = false } = {}): string {
   const waiting = [...new Set(scores.awaitingReview.map(({ trial }) => trial))];
   const notes = [
     ...scores.notes,
     ...(waiting.length > 0 ? [`Would change, and await review: ${waiting.join(', ')}.`] : []),
   ];
   const list = notes.map((note) => `- ${markdownText(note)}`).join('\n');
-  return `${markdownTable(scoreGrid(scores.rows))}\n\n${tallyText(scores.tally)}\n\n${list}\n`;
+  const beside = attemptTables(scores, { withTrends }).flatMap(({ title, grid }) => [`${title}:`, markdownTable(grid)]);
+  return `${[markdownTable(scoreGrid(scores.rows)), ...beside, tallyText(scores.tally), list].join('\n\n')}\n`;
 }

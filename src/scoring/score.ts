@@ -1,9 +1,12 @@
+import { selector } from '../audit/population.js';
 import { outcomeOf, type Verdict } from '../audit/trial.js';
 import type { FindingState } from '../rerun/corrections.js';
 import type { Judgement } from '../review/judgement.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { count, sample } from '../support/text.js';
+import { attemptsOf, type ScoredPart, type SolvedRow, solvedRows, uncountedTasks } from './attempts.js';
+import { type MeasureRow, measureRows, qualityTools, type Trend, trendsOf } from './measures.js';
 import type { Reason, ScoredTrial } from './outcomes.js';
 import { type AuditState, deriveState } from './state.js';
 import { type ScoreRow, scoreRows } from './table.js';
@@ -23,6 +26,10 @@ export interface TrialChange {
 
 export interface Scores {
   rows: ScoreRow[];
+  /** These three are empty unless tasks have parts. */
+  solved: SolvedRow[];
+  measures: MeasureRow[];
+  trends: Trend[];
   tally: Tally;
   changed: TrialChange[];
   /** Would change under a verified correction, but are untagged or disputed. */
@@ -68,17 +75,35 @@ export function scoresOf(audit: Audit, state: AuditState): Scores {
     );
   const changed = changes(({ reason }) => reason === 'changed');
   const modelLabelled = state.trials.some((trial) => state.tags.counted(trial).some(({ kind }) => kind === 'model'));
+  const { population } = audit.settings;
+  const parts = scoredParts(audit, state.population);
+  const uncounted = uncountedTasks(parts, selector(population));
+  const rows = scoreRows(state.population, population.excluded).map((row) =>
+    uncounted.has(row.system) ? { ...row, uncountedTasks: uncounted.get(row.system) } : row,
+  );
+  const systems = unique(rows.map(({ system }) => system));
+  const attempts = attemptsOf(parts).sort((a, b) => systems.indexOf(a.system) - systems.indexOf(b.system));
   return {
-    rows: scoreRows(state.population, audit.settings.population.excluded),
+    rows,
+    solved: solvedRows(attempts, population.excluded),
+    measures: measureRows(attempts),
+    trends: trendsOf(attempts),
     tally: tallyTasks(state.population, state.findingStates),
     changed,
     awaitingReview: changes(({ reason }) => reason === 'awaiting-review'),
     kept: changes(({ reason, tag }) => OBSTACLES.includes(reason) || (tag === 'defect' && reason !== 'changed')),
     findings: state.findingStates,
     modelLabelled,
-    notes: notesOf(state, changed, modelLabelled),
+    notes: [...notesOf(state, changed, modelLabelled), ...notesOnParts(parts, uncounted, qualityTools(attempts))],
     warnings: state.warnings,
   };
+}
+
+/** The trials that answer a part of a task, with their facts, which summaries leave out. */
+export function scoredParts(audit: Audit, trials: readonly ScoredTrial[]): ScoredPart[] {
+  return trials
+    .filter(({ trial }) => trial.part !== undefined)
+    .map((scored) => ({ ...scored, facts: audit.catalog.trial(scored.trial.id)?.facts ?? {} }));
 }
 
 /** The population's failures that have no tag, and those that are disputed. */
@@ -113,6 +138,21 @@ function notesOf(state: AuditState, changed: readonly TrialChange[], modelLabell
     onRegrades.length > 0 &&
       `${count(onRegrades.length, 'change rests', 'changes rest')} on regrading archived results: ${sample(onRegrades)}.`,
     ...verified.flatMap(({ task, notes }) => notes.map((note) => `${task}: ${note}.`)),
+  ];
+  return notes.filter((note) => note !== false);
+}
+
+function notesOnParts(parts: readonly ScoredPart[], uncounted: Map<string, string[]>, tools: string[]): string[] {
+  const unrun = parts.filter(({ facts }) => facts.unrun).length;
+  const notes = [
+    ...[...uncounted].map(
+      ([system, tasks]) =>
+        `The denominator of ${system} is unknown, and its rates are only upper bounds: the archive does not say ` +
+        `how many parts there are in ${sample(tasks)}. Ingest it again with --tasks.`,
+    ),
+    unrun > 0 && `${count(unrun, 'part was never run, and fails', 'parts were never run, and fail')}.`,
+    tools.length > 0 && `Erosion (tool) and verbosity were measured by ${tools.join(' and ')}.`,
+    tools.length > 1 && 'Measures by different tools or versions cannot be compared.',
   ];
   return notes.filter((note) => note !== false);
 }

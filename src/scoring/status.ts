@@ -11,6 +11,8 @@ export interface Status extends TrialCounts {
   audit: string;
   /** In the population or not. */
   ingested: number;
+  /** The tasks whose files were given, tried or not, and the parts of those that have several. */
+  taskFiles: { tasks: number; parts: number };
   /** What ingest passed over. */
   skipped: number;
   unreviewed: number;
@@ -27,10 +29,12 @@ export async function status(audit: Audit): Promise<Status> {
   const state = await deriveState(audit);
   const scores = scoresOf(audit, state);
   const trialsIn = (changes: { trial: string }[]): number => unique(changes.map(({ trial }) => trial)).length;
+  const tasks = audit.catalog.tasks();
   const result = {
     audit: audit.paths.name,
     ...countTrials(state.population.map(({ trial }) => trial)),
     ingested: state.trials.length,
+    taskFiles: { tasks: tasks.length, parts: tasks.reduce((sum, { facts }) => sum + Number(facts.parts ?? 0), 0) },
     skipped: audit.catalog.sources().flatMap(({ problems }) => problems.filter(({ level }) => level === 'skipped'))
       .length,
     ...reviewCounts(state),
@@ -40,7 +44,9 @@ export async function status(audit: Audit): Promise<Status> {
     warnings: state.warnings,
   };
   const unrepaired = unique(scores.kept.filter(({ reason }) => reason === 'no-correction').map(({ task }) => task));
-  return { ...result, next: nextSteps(result, unrepaired) };
+  const uncounted = unique(scores.rows.flatMap((row) => row.uncountedTasks ?? []));
+  const complete = `Give the files of ${count(uncounted.length, 'task')}, without which the denominator is unknown: rescore ingest PATH --tasks FOLDER`;
+  return { ...result, next: [...(uncounted.length > 0 ? [complete] : []), ...nextSteps(result, unrepaired)] };
 }
 
 function nextSteps(status: Omit<Status, 'next'>, unrepaired: string[]): string[] {

@@ -20,6 +20,8 @@ export interface ScoreRow {
   gained: number;
   /** Passes that became failures. */
   lost: number;
+  /** Tasks whose trials belong in `trials` but cannot be counted. With any, every rate is only an upper bound. */
+  uncountedTasks?: string[];
 }
 
 const zeros = {

@@ -10,6 +10,7 @@ export default defineCommand(
     parser
       .option('format', { ...textOption, choices: ['table', 'csv', 'markdown'] as const, default: 'table' as const })
       .option('trials', { type: 'boolean', describe: 'List every changed, awaiting and kept trial' })
+      .option('trends', { type: 'boolean', describe: 'Show cost and code quality along the parts of each task' })
       .example('$0 score --format csv > scores.csv', 'Save the table'),
   async (args) => {
     const scores = await withAudit(args, score);
@@ -22,8 +23,8 @@ export default defineCommand(
     if (args.format === 'csv' && !args.json) note(scores.notes.join('\n'));
     emit(args, scoresJson(scores), () =>
       args.format === 'table'
-        ? scoresView(scores, { everyTrial: args.trials })
-        : [(args.format === 'csv' ? scoresCsv(scores) : scoresMarkdown(scores)).trimEnd()],
+        ? scoresView(scores, { everyTrial: args.trials, withTrends: args.trends })
+        : [(args.format === 'csv' ? scoresCsv(scores) : scoresMarkdown(scores, { withTrends: args.trends })).trimEnd()],
     );
   },
 );

@@ -1,3 +1,4 @@
+import { attemptRecord, attemptTables } from '../../publish/attempt-tables.js';
 import { scoreGrid, scoreRecord, tallyText } from '../../publish/score-table.js';
 import type { Scores, TrialChange } from '../../scoring/score.js';
 import { printableLine } from '../../support/text.js';
@@ -12,14 +13,16 @@ export function scoresJson({ rows, tally, ...rest }: Scores): object {
     text.includes(key) ? value : value === '' ? null : Number(value),
   ];
   return {
-    rows: rows.map((row) => Object.fromEntries(Object.entries(scoreRecord(row)).map(numeric))),
+    rows: rows.map((row) =>
+      Object.fromEntries(Object.entries({ ...scoreRecord(row), ...attemptRecord(row, rest) }).map(numeric)),
+    ),
     tally: Object.fromEntries(Object.entries(tally).map(([key, tasks]) => [key, tasks.length])),
     tasks: tally,
     ...rest,
   };
 }
 
-export function scoresView(scores: Scores, { everyTrial = false } = {}): string[] {
+export function scoresView(scores: Scores, { everyTrial = false, withTrends = false } = {}): string[] {
   const list = (title: string, changes: TrialChange[], hint: string): string[] => {
     if (changes.length === 0) return [];
     const shown = everyTrial ? changes : changes.slice(0, 12);
@@ -42,6 +45,8 @@ export function scoresView(scores: Scores, { everyTrial = false } = {}): string[
   );
   return [
     table(scoreGrid(scores.rows)),
+    ...attemptTables(scores, { withTrends }).flatMap(({ title, grid }) => [heading(title), indent(table(grid))]),
+    ...(scores.trends.length > 0 && !withTrends ? ['  --trends shows them along each problem'] : []),
     '',
     tallyText(scores.tally),
     ...list('Changed', scores.changed, 'rescore show TRIAL --why'),
