@@ -1,0 +1,117 @@
+import type { Trial } from '../audit/trial.js';
+import { type FailureGroup, RULE_NAMES, type Suggestion, type SuggestionEvidence } from '../review/suggestion.js';
+import { readTriaged, stampOf, type Triaged, writeTriaged } from '../review/triage-cache.js';
+import type { Audit } from '../store/audit.js';
+import { groupBy, unique } from '../support/collections.js';
+import { digestOf } from '../support/digest.js';
+import { messageOf, UserError } from '../support/errors.js';
+import { compareText, didYouMean, wildcardMatcher } from '../support/text.js';
+import { digestOfTree } from '../support/tree.js';
+import { groupOf } from './groups.js';
+import type { TrialView } from './rule.js';
+import { rules } from './rules/index.js';
+import { TaskReader } from './views.js';
+
+export type { FailureGroup, RuleName, Suggestion, SuggestionEvidence } from '../review/suggestion.js';
+
+export interface TriageResult {
+  /** The likeliest to matter first. A trial may have several. */
+  suggestions: Suggestion[];
+  /** Every failure is in exactly one. The largest of a task come first. */
+  groups: FailureGroup[];
+  /** What could not be read. */
+  warnings: string[];
+}
+
+export interface TriageOptions {
+  /** Names or `*` patterns. All tasks by default. */
+  tasks?: string[];
+  /** Run the rules even where their inputs have not changed. */
+  fresh?: boolean;
+}
+
+const KEPT = { evidence: 20, characters: 500 };
+
+/** Runs the rules on every ingested trial, in the population or not. Nothing is executed, and nothing is tagged. */
+export async function triage(audit: Audit, options: TriageOptions = {}): Promise<TriageResult> {
+  const known = unique(audit.catalog.summaries().map(({ task }) => task)).sort(compareText);
+  const unmatched = options.tasks?.find((pattern) => !known.some(wildcardMatcher([pattern])));
+  if (unmatched !== undefined)
+    throw new UserError(`No task with trials matches "${unmatched}".${didYouMean(unmatched, known)}`);
+  const results: TriageResult[] = [];
+  for (const task of options.tasks ? known.filter(wildcardMatcher(options.tasks)) : known)
+    results.push(await triageTask(audit, task, options));
+  return {
+    suggestions: results.flatMap(({ suggestions }) => suggestions).sort(byRule),
+    groups: results.flatMap(({ groups }) => groups),
+    warnings: results.flatMap(({ warnings }) => warnings),
+  };
+}
+
+export async function triageTask(
+  audit: Audit,
+  task: string,
+  { fresh = false }: Pick<TriageOptions, 'fresh'> = {},
+): Promise<TriageResult> {
+  const warnings: string[] = [];
+  const reader = await TaskReader.open(audit, task, (message) => warnings.push(message));
+  const taskDigest = reader.bench ? digestOfTree(reader.bench.files) : '';
+  const cached = readTriaged(audit, task);
+  const triaged = new Map<string, Triaged>();
+  for (const trial of audit.catalog.trialsOfTask(task)) {
+    const inputs = digestOf(taskDigest + JSON.stringify(trial));
+    const kept = cached.get(trial.id);
+    if (!fresh && kept?.inputs === inputs) triaged.set(trial.id, kept);
+    else {
+      const warned = warnings.length;
+      const found = await triageTrial(reader.view(trial));
+      // What could not be read is tried again next time.
+      triaged.set(trial.id, { ...found, inputs: warnings.length > warned ? '' : inputs, stamp: stampOf(trial) });
+    }
+  }
+  if (triaged.size !== cached.size || [...triaged].some(([id, entry]) => cached.get(id) !== entry)) {
+    try {
+      writeTriaged(audit, task, triaged);
+    } catch (error) {
+      warnings.push(`The triage of ${task} could not be kept, so the queue will not use it: ${messageOf(error)}`);
+    }
+  }
+  const suggestions = [...triaged.values()].flatMap((entry) => entry.suggestions).sort(byRule);
+  return { suggestions, groups: groupsOf(task, triaged), warnings };
+}
+
+/** The rules' view of one trial, without the cache. */
+export async function triageTrial(view: TrialView): Promise<Pick<Triaged, 'suggestions' | 'group'>> {
+  const suggestions: Suggestion[] = [];
+  for (const rule of rules.filter(({ outcomes }) => outcomes.includes(view.outcome))) {
+    const found = await rule.check(view);
+    if (found) suggestions.push(suggestionOf(view.trial, { rule: rule.name, ...found }));
+  }
+  suggestions.sort(byRule);
+  return { suggestions, group: view.outcome === 'fail' ? groupOf(view, suggestions) : undefined };
+}
+
+function suggestionOf(trial: Trial, { rule, summary, evidence }: Omit<Suggestion, 'trial' | 'task'>): Suggestion {
+  const short = <T>(value: T): T | string =>
+    typeof value === 'string' && value.length > KEPT.characters ? `${value.slice(0, KEPT.characters)}…` : value;
+  const shortened = ({ file, line, test, expected, actual, text }: SuggestionEvidence): SuggestionEvidence =>
+    Object.fromEntries(
+      Object.entries({ file, line, test, expected: short(expected), actual: short(actual), text: short(text) }).filter(
+        ([, value]) => value !== undefined,
+      ),
+    );
+  const kept = evidence.slice(0, KEPT.evidence).map(shortened);
+  const more = evidence.length > kept.length ? [{ text: `and ${evidence.length - kept.length} more` }] : [];
+  return { trial: trial.id, task: trial.task, rule, summary: short(summary), evidence: [...kept, ...more] };
+}
+
+function byRule(a: Suggestion, b: Suggestion): number {
+  return RULE_NAMES.indexOf(a.rule) - RULE_NAMES.indexOf(b.rule);
+}
+
+function groupsOf(task: string, triaged: ReadonlyMap<string, Triaged>): FailureGroup[] {
+  const members = [...triaged].flatMap(([trial, { group }]) => (group ? { trial, ...group } : []));
+  return [...groupBy(members, ({ id }) => id)]
+    .map(([id, own]) => ({ id, task, title: own[0]?.title ?? '', trials: own.map(({ trial }) => trial) }))
+    .sort((a, b) => b.trials.length - a.trials.length);
+}
