@@ -52,6 +52,8 @@ export interface SandboxGrader {
   readResult(output: RunOutput, request: RunRequest): RunResult;
   /** A script that copies the existing files that the hidden tests change to its output, by repository path. */
   baseFilesRun?: RunSpec;
+  /** A shell command with which maintainers can grade a submission without rescore. Paths are from their folder. */
+  shellCommand?(places: { image: string; task: string; submission: string }): string;
 }
 
 /** Grades without executing anything of the submission's, as text scorers do. */

@@ -34,6 +34,16 @@ export function defineGroup(entries: readonly CommandEntry[]): Command {
 export const textOption = { type: 'string', requiresArg: true } as const;
 export const listOption = { type: 'string', array: true, requiresArg: true } as const;
 
+/** Reads the values of an option that is given as KEY=VALUE, any number of times. */
+export function keysAndValues(flag: string, given: readonly string[] = []): Record<string, string> {
+  const pairs = given.map((pair) => {
+    const at = pair.indexOf('=');
+    if (at < 1) throw new UserError(`${flag} takes KEY=VALUE, not "${pair}".`);
+    return [pair.slice(0, at), pair.slice(at + 1)];
+  });
+  return Object.fromEntries(pairs);
+}
+
 export function globalOptions(parser: Argv): Argv<GlobalOptions> {
   return parser
     .option('workspace', {

@@ -27,6 +27,8 @@ export const findingSchema = {
     status: { enum: ['accepted', 'draft'] },
     explanation: { type: 'string' },
     clarification: { type: 'string' },
+    instruction_quote: { type: 'string', minLength: 1 },
+    assertion_quote: { type: 'string', minLength: 1 },
     steps: {
       type: 'array',
       items: { type: 'object', required: ['kind'], properties: { kind: { enum: stepKinds.map(({ kind }) => kind) } } },

@@ -104,15 +104,19 @@ export class Bench {
   }
 
   caseTrials(tags: TagBook): CaseTrial[] {
-    return this.trials.map((trial) => ({
-      id: trial.id,
-      part: trial.part,
-      outcome: outcomeOf(trial),
-      verdicts: trial.verdicts,
-      submission: trial.submission,
-      intact: !!trial.submission && !!this.audit.blobs.getSubmission(trial.submission),
-      failing: trial.failing?.map(({ id, metrics }) => ({ id, metrics })),
-      tags: Object.fromEntries(Object.keys(trial.verdicts).map((metric) => [metric, tags.judgement(trial, metric)])),
-    }));
+    return caseTrialsOf(this.audit, this.trials, tags);
   }
+}
+
+export function caseTrialsOf(audit: Audit, trials: readonly Trial[], tags: TagBook): CaseTrial[] {
+  return trials.map((trial) => ({
+    id: trial.id,
+    part: trial.part,
+    outcome: outcomeOf(trial),
+    verdicts: trial.verdicts,
+    submission: trial.submission,
+    intact: !!trial.submission && !!audit.blobs.getSubmission(trial.submission),
+    failing: trial.failing?.map(({ id, metrics }) => ({ id, metrics })),
+    tags: Object.fromEntries(Object.keys(trial.verdicts).map((metric) => [metric, tags.judgement(trial, metric)])),
+  }));
 }

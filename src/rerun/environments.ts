@@ -106,7 +106,9 @@ export async function prepareEnvironment(
   const resolved = {
     ...sandbox.resolved,
     executor: executor.name,
-    reference: reference === environment.folder ? portableName(audit, task, reference) : reference,
+    // Receipts are published, so they give no more of an outside folder than its name.
+    reference:
+      reference === environment.folder ? portableName(audit, task, reference).replace(/^\/.*\//, '…/') : reference,
   };
   const same = audit.evidence
     .environments(task.id)

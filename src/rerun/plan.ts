@@ -86,23 +86,34 @@ export async function caseOf(
 
   const written = findings.flatMap((finding) => readControls(finding, task, format));
   const regrade = written.length === 0 && canRegrade(bench, stages);
-  const standing = (role: Control['role'], entries: Entry[]): (Entry & Pick<Control, 'role' | 'name'>)[] =>
-    entries.map((entry) => ({ ...entry, role, name: role }));
-  const entries = regrade
-    ? []
-    : [...standing('reference', format.references(task)), ...standing('empty', format.empties(task)), ...written];
   return {
     setting: bench.setting(regrade ? 'regrade' : 'run'),
     original: bench.original,
     stages,
     repeats: audit.settings.policy.repeats,
-    controls: entries.map((entry) => ({ ...entry, submission: bench.hold(entry.submission) })),
+    controls: regrade
+      ? []
+      : [
+          ...standingControls(bench),
+          ...written.map((entry) => ({ ...entry, submission: bench.hold(entry.submission) })),
+        ],
     trials: bench.caseTrials(tags),
     receipts,
     archivedFlaky: flakyInArchive(bench.trials),
     renames: applied.flatMap(({ renames }) => renames),
     touching: touchFinder(applied, format.testList),
   };
+}
+
+/** The controls that every correction of a task meets. */
+export function standingControls(bench: Bench): Control[] {
+  const as =
+    (role: Control['role']) =>
+    ({ submission, part }: Entry): Control => ({ role, name: role, part, submission: bench.hold(submission) });
+  return [
+    ...bench.format.references(bench.task).map(as('reference')),
+    ...bench.format.empties(bench.task).map(as('empty')),
+  ];
 }
 
 /** Only if no trial would be left out by it: every scored submission must have its raw results. */

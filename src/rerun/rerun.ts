@@ -60,7 +60,7 @@ export interface RerunReport {
 
 /** Runs the controls, corrected runs, replays and repeats that the findings call for and that have no receipt yet. */
 export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<RerunReport> {
-  const jobs = options.jobs ?? Math.max(1, Math.floor(os.availableParallelism() / 2));
+  const jobs = options.jobs ?? defaultJobs();
   if (!Number.isInteger(jobs) || jobs < 1) throw new UserError('--jobs must be a whole number from 1 up.');
   const chosen = chooseTasks(audit, options.tasks);
   const findings = readFindings(audit).filter(({ task }) => chosen(task));
@@ -109,6 +109,10 @@ export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<R
     replays: outcomes.flatMap((outcome) => outcome.replays),
     plan: outcomes.filter(({ remaining }) => remaining.length > 0).map(plannedRuns),
   };
+}
+
+export function defaultJobs(): number {
+  return Math.max(1, Math.floor(os.availableParallelism() / 2));
 }
 
 function chooseTasks(audit: Audit, patterns: string[] | undefined): (task: string) => boolean {

@@ -30,7 +30,15 @@ export interface AuditState {
 export async function deriveState(audit: Audit, { task }: { task?: string } = {}): Promise<AuditState> {
   const tags = new TagBook(audit);
   const findings = readFindings(audit).filter((finding) => task === undefined || finding.task === task);
-  const corrections = await assessCorrections(audit, findings, tags);
+  return stateOf(audit, { tags, findings, corrections: await assessCorrections(audit, findings, tags) }, task);
+}
+
+/** The state that follows from corrections that were assessed already. */
+export function stateOf(
+  audit: Audit,
+  { tags, findings, corrections }: Pick<AuditState, 'tags' | 'findings' | 'corrections'>,
+  task?: string,
+): AuditState {
   const trials = task === undefined ? audit.catalog.summaries() : audit.catalog.trialsOfTask(task);
   const [defects, ambiguities] = [lookup(corrections, 'defects'), lookup(corrections, 'ambiguities')];
   const scored = (trial: TrialSummary): ScoredTrial => {

@@ -104,7 +104,10 @@ describe('states are derived from matching receipts', () => {
     const s = await verified();
     const { receipts } = await s.why('reworded');
     editFile(path.join(s.workspace, receipts[0].file), (text) => text.replace('"pass": "pass"', '"pass": "fail"'));
-    await assert.rejects(s.score(), (error) => error instanceof UserError && /does not match its own digest/.test(error.message));
+    await assert.rejects(
+      s.score(),
+      (error) => error instanceof UserError && /does not match its own digest/.test(error.message),
+    );
   });
 });
 
@@ -134,14 +137,19 @@ describe('a correction of the required ids alone', () => {
 
   it('keeps a trial whose raw results do not give the archived ones', async () => {
     const s = new Scenario().finding('drop', dropping);
-    s.trial('odd', reworded, { verifier: { ...s.resultOf(reworded), 'reports/tests.json': s.resultOf()['reports/tests.json'] } });
+    s.trial('odd', reworded, {
+      verifier: { ...s.resultOf(reworded), 'reports/tests.json': s.resultOf()['reports/tests.json'] },
+    });
     await s.tag('odd', 'defect');
     await s.rerun();
     assert.deepEqual([await s.passes(), (await s.why('odd')).reason], [[0, 0, 0], 'not-reproduced']);
   });
 
   it('is run instead where raw results are lacking, and then honours alternatives', async () => {
-    const hidden = { 'test/lib.test.mjs': "import * as lib from '../src/lib.mjs';\ntest(`${lib.message}: adds`, () => lib.sum.toFixed());\n" };
+    const hidden = {
+      'test/lib.test.mjs':
+        "import * as lib from '../src/lib.mjs';\ntest(`${lib.message}: adds`, () => lib.sum.toFixed());\n",
+    };
     const s = new Scenario({ hidden, f2p: ['invalid input: adds'] });
     const { 'reports/tests.json': _raw, ...verifier } = s.resultOf(reworded);
     s.trial('relabelled', reworded, { verifier });
@@ -174,14 +182,26 @@ describe('rerun', () => {
     const s = new Scenario().trial('right').trial('lost', {}, { work: null });
     s.trial('odd', {}, { verifier: s.resultOf(reworded) });
     const { replays } = await s.rerun({ replayAll: true });
-    assert.deepEqual(replays.map(({ trial, state }) => `${trial} ${state}`), ['lost no-submission', 'odd not-reproduced', 'right reproduced']);
+    assert.deepEqual(
+      replays.map(({ trial, state }) => `${trial} ${state}`),
+      ['lost no-submission', 'odd not-reproduced', 'right reproduced'],
+    );
   });
 
   it('names the place of a step that does not fit, and both findings of a conflict', async () => {
-    const s = new Scenario().trial('right').finding('a-first', loosening).finding('b-second', { steps: [replace('/invalid/', '/./')] });
+    const s = new Scenario()
+      .trial('right')
+      .finding('a-first', loosening)
+      .finding('b-second', { steps: [replace('/invalid/', '/./')] });
     const { errors, findings } = await s.rerun();
-    assert.match(errors[0], /b-second\/finding.toml, step 1 \(replace\): hidden\/test\/lib.test.mjs does not contain[\s\S]*a-first\/finding.toml, so the two findings conflict/);
-    assert.deepEqual(findings.map(({ state }) => state), ['unverified', 'unverified']);
+    assert.match(
+      errors[0],
+      /b-second\/finding.toml, step 1 \(replace\): hidden\/test\/lib.test.mjs does not contain[\s\S]*a-first\/finding.toml, so the two findings conflict/,
+    );
+    assert.deepEqual(
+      findings.map(({ state }) => state),
+      ['unverified', 'unverified'],
+    );
   });
 
   it('lets no file turn on the process executor', async () => {
@@ -201,7 +221,9 @@ describe('rerun', () => {
   });
 
   it('applies the patch itself for a verifier that shared the container, and runs solve.sh as the reference', async () => {
-    const s = new Scenario({ toml: { verifier: { environment_mode: 'shared' } } }).trial('reworded', reworded).finding('wording', loosening);
+    const s = new Scenario({ toml: { verifier: { environment_mode: 'shared' } } })
+      .trial('reworded', reworded)
+      .finding('wording', loosening);
     const folder = path.join(s.tasks, 'adder');
     editFile(path.join(folder, 'tests/grader.mjs'), (text) => text.replace('model.patch', 'unused'));
     fs.renameSync(path.join(folder, 'solution/solution.patch'), path.join(folder, 'solution/work.diff'));

@@ -10,13 +10,22 @@ const withoutTests = (verifier) => ({ 'reward.json': verifier['reward.json'] });
 
 describe('a trial would change when', () => {
   it('its corrected run, a replay and the repeats all agree, and nothing more is run', async () => {
-    const s = new Scenario().trial('reworded', reworded).trial('right').trial('wrong', { sum: '6' }).finding('wording', loosening);
+    const s = new Scenario()
+      .trial('reworded', reworded)
+      .trial('right')
+      .trial('wrong', { sum: '6' })
+      .finding('wording', loosening);
     await s.tag('reworded', 'defect');
     // Two controls and three corrected runs, then one replay and two more repeats of the one that differs.
     assert.equal((await s.rerun()).executed, 8);
     assert.deepEqual(await s.passes(), [1, 2, 2]);
     const { receipts } = await s.why('reworded');
-    assert.deepEqual(receipts.map(({ run, repeat }) => `${run} ${repeat}`).sort(), ['corrected 1', 'corrected 2', 'corrected 3', 'replay 1']);
+    assert.deepEqual(receipts.map(({ run, repeat }) => `${run} ${repeat}`).sort(), [
+      'corrected 1',
+      'corrected 2',
+      'corrected 3',
+      'replay 1',
+    ]);
     const again = await s.rerun();
     assert.deepEqual([again.executed, again.cached], [0, 8]);
   });
@@ -39,7 +48,9 @@ describe('a trial would change when', () => {
     it('keeps a trial whose stored copy was altered', async () => {
       const s = new Scenario().trial('blank', { message: "''" }).finding('wording', loosening);
       await s.tag('blank', 'defect');
-      await s.use((audit) => fs.writeFileSync(audit.blobs.pathOf(audit.trial('blank').submission.digest), s.patch(reworded)));
+      await s.use((audit) =>
+        fs.writeFileSync(audit.blobs.pathOf(audit.trial('blank').submission.digest), s.patch(reworded)),
+      );
       await s.rerun();
       assert.deepEqual(await s.passes(), [0, 0, 0]);
       assert.equal((await s.why('blank')).reason, 'altered-submission');
@@ -114,7 +125,11 @@ describe('a trial would change when', () => {
 
     it('counts a test as flaky that varied between archived copies of one submission', async () => {
       const s = new Scenario().trial('steady', reworded).finding('wording', loosening);
-      s.trial('twin-1', {}, { work: s.patch() }).trial('twin-2', {}, { work: s.patch(), verifier: s.resultOf(reworded) });
+      s.trial('twin-1', {}, { work: s.patch() }).trial(
+        'twin-2',
+        {},
+        { work: s.patch(), verifier: s.resultOf(reworded) },
+      );
       await s.tag('steady', 'defect');
       await s.rerun();
       assert.deepEqual(await s.passes(), [1, 1, 1]);

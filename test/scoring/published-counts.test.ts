@@ -13,12 +13,15 @@ describe('an archive with the counts of the published audit', () => {
 
     assert.equal(rescore(workspace, ['rerun', '--executor', 'process', '--jobs', '3']).status, 0);
     const lines = rescore(workspace, ['score', '--format', 'csv']).stdout.trim().split('\n');
-    assert.deepEqual(lines.map((line) => line.split(',').slice(1, 12).join(',')), [
-      'model,metric,trials,excluded,archived_passes,corrected_passes,hypothetical_passes,archived,corrected,change_pp,hypothetical',
-      'synthetic-a,pass,444,8,327,348,377,73.65,78.38,4.73,84.91',
-      'synthetic-b,pass,450,2,327,346,391,72.67,76.89,4.22,86.89',
-      'synthetic-c,pass,436,16,304,331,355,69.72,75.92,6.19,81.42',
-    ]);
+    assert.deepEqual(
+      lines.map((line) => line.split(',').slice(1, 12).join(',')),
+      [
+        'model,metric,trials,excluded,archived_passes,corrected_passes,hypothetical_passes,archived,corrected,change_pp,hypothetical',
+        'synthetic-a,pass,444,8,327,348,377,73.65,78.38,4.73,84.91',
+        'synthetic-b,pass,450,2,327,346,391,72.67,76.89,4.22,86.89',
+        'synthetic-c,pass,436,16,304,331,355,69.72,75.92,6.19,81.42',
+      ],
+    );
     const { tally } = rescore(workspace, ['score', '--json']).json;
     assert.deepEqual(tally, { defectOnly: 10, ambiguityOnly: 21, both: 6, noIssueFound: 76, notYetReviewed: 0 });
   });

@@ -25,6 +25,7 @@ export function grader(task: Task): SandboxGrader {
     environment: environmentOf(task, config),
     baseFilesRun: baseFilesRun(task),
     readResult,
+    shellCommand: config.separate ? (places) => shellCommand(places, config) : undefined,
     planRun(request) {
       if (arrayAt(toml, 'steps').length > 0) {
         throw new UserError(
@@ -95,6 +96,19 @@ function planRun({ task, evaluator, submission, hostEnv }: RunRequest, config: V
     memoryMb: config.memoryMb,
     timeoutSeconds: config.timeoutSeconds,
   };
+}
+
+function shellCommand(
+  { image, task, submission }: { image: string; task: string; submission: string },
+  config: VerifierConfig,
+): string {
+  const mount = (from: string, to: string): string => `-v "$PWD"/${shellQuote(`${from}:${to}:ro`)}`;
+  return [
+    `docker run --rm${config.network ? '' : ' --network none'}`,
+    mount(`${task}/tests`, '/tests'),
+    mount(submission, config.patchPath),
+    `-- ${shellQuote(image)} bash -c 'mkdir -p ${OUTPUT}; bash /tests/test.sh; cat ${OUTPUT}/reward.*'`,
+  ].join(' \\\n  ');
 }
 
 function mentions(evaluator: Evaluator, text: string): boolean {

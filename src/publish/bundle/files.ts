@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Digest, digestOf } from '../../support/digest.js';
+import { isFolder, readInside, walkFolders } from '../../support/disk.js';
+import { checkVersion, UserError } from '../../support/errors.js';
+import { parseJson, valueAt } from '../../support/json.js';
+import { schemaCheck } from '../../support/schema.js';
+import { BUNDLE_VERSION, type BundleManifest, blobPath, MANIFEST, manifestSchema } from './format.js';
+
+const checkManifest = schemaCheck<BundleManifest>(manifestSchema);
+
+/** Compares a bundle's folder with its manifest. */
+export function checkFiles(folder: string): { digest: Digest; files: number; problems: string[] } {
+  const content = isFolder(folder) ? readInside(folder, MANIFEST) : undefined;
+  if (!content) {
+    const inner = fs.existsSync(path.join(folder, 'bundle', MANIFEST))
+      ? ` Did you mean ${path.join(folder, 'bundle')}?`
+      : '';
+    if (inner || !fs.existsSync(path.join(folder, 'audit.json')))
+      throw new UserError(`${folder} is not a bundle: it has no ${MANIFEST}.${inner}`);
+    return { digest: '', files: 0, problems: [`${MANIFEST} is missing`] };
+  }
+  const digest = digestOf(content);
+  let parsed: unknown;
+  try {
+    parsed = parseJson(content, MANIFEST);
+  } catch (error) {
+    return { digest, files: 0, problems: [(error as UserError).message] };
+  }
+  checkVersion(path.join(folder, MANIFEST), valueAt(parsed, 'version'), BUNDLE_VERSION);
+  const listed = new Map(Object.entries(checkManifest(parsed, path.join(folder, MANIFEST)).files));
+  const files = listed.size;
+
+  const problems: string[] = [];
+  for (const { folder: below, entries } of walkFolders(folder)) {
+    for (const entry of entries.filter((candidate) => !candidate.isDirectory())) {
+      const name = path.posix.join(below, entry.name);
+      const expected = listed.get(name);
+      listed.delete(name);
+      if (name === MANIFEST) continue;
+      const found = entry.isFile() ? digestOf(readInside(folder, name) ?? '') : undefined;
+      if (expected === undefined) problems.push(`${name} was added`);
+      else if (found !== expected || (name.startsWith('blobs/') && blobPath(expected) !== name))
+        problems.push(`${name} was changed`);
+    }
+  }
+  return { digest, files, problems: [...problems, ...[...listed.keys()].map((name) => `${name} is missing`)] };
+}

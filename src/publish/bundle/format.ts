@@ -1,0 +1,121 @@
+import type { Static } from 'typebox';
+import type { ResolvedEnvironment } from '../../audit/run.js';
+import type { Population, Settings } from '../../audit/settings.js';
+import type { Task } from '../../audit/task.js';
+import type { Trial } from '../../audit/trial.js';
+import type { Combination } from '../../rerun/plan.js';
+import type { CorrectionState } from '../../rerun/rules/assess.js';
+import type { Case } from '../../rerun/rules/case.js';
+import { type Digest, hexOf } from '../../support/digest.js';
+
+export const BUNDLE_VERSION = 1;
+
+/** The digest of this file is the digest of the bundle. */
+export const MANIFEST = 'manifest.json';
+
+const text = { type: 'string' } as const;
+const texts = { type: 'array', items: text } as const;
+const digest = { type: 'string', pattern: '^sha256:[0-9a-f]{64}$' } as const;
+
+export const manifestSchema = {
+  type: 'object',
+  required: ['version', 'files'],
+  properties: { version: { type: 'integer', minimum: 1 }, files: { type: 'object', additionalProperties: digest } },
+} as const;
+
+export type BundleManifest = Static<typeof manifestSchema>;
+
+/** What cannot be worked out again without the task's files. `verify --rerun` checks it against them. */
+export interface BundledCorrection extends Pick<Combination, 'task' | 'purpose'> {
+  state: CorrectionState;
+  environment?: ResolvedEnvironment;
+  /** Absent where the findings could not be applied. */
+  case?: Pick<Case, 'setting' | 'original' | 'stages' | 'controls' | 'renames'> & {
+    /** For each test that the rules asked about, the findings that change it. */
+    touched: [string, string[]][];
+  };
+}
+
+/** `audit.json`. */
+export interface BundledAudit {
+  name: string;
+  title?: string;
+  population: Population;
+  policy: Pick<Settings['policy'], 'repeats' | 'model_tags' | 'regrade'>;
+  /** The images that stood in for published ones. */
+  environments: Record<string, { image?: string; workdir?: string }>;
+  tasks: Omit<Task, 'path' | 'detail'>[];
+  corrections: BundledCorrection[];
+  /** Trials whose stored submission no longer had its digest. */
+  altered: string[];
+}
+
+/** A line of `trials.jsonl`. */
+export type BundledTrial = Omit<Trial, 'location' | 'files'>;
+
+const submission = {
+  type: 'object',
+  required: ['kind', 'digest', 'bytes'],
+  properties: { kind: { enum: ['patch', 'tree', 'text'] }, digest, bytes: { type: 'integer' } },
+} as const;
+
+const objectOf = <const Properties extends object>(properties: Properties, optional: object = {}) =>
+  ({ type: 'object', required: Object.keys(properties), properties: { ...properties, ...optional } }) as const;
+const listOf = <const Item>(items: Item) => ({ type: 'array', items }) as const;
+
+export const trialSchema = objectOf(
+  {
+    id: text,
+    task: text,
+    system: text,
+    model: text,
+    source: text,
+    format: text,
+    facts: { type: 'object' },
+    verdicts: { type: 'object', minProperties: 1, additionalProperties: { enum: ['pass', 'fail'] } },
+  },
+  {
+    submission,
+    part: text,
+    exclusion: text,
+    beganIn: text,
+    requiredTests: text,
+    failing: listOf(objectOf({ id: text, status: text }, { metrics: texts })),
+  },
+);
+
+const caseSchema = objectOf({
+  setting: objectOf({ kind: { enum: ['run', 'regrade'] }, task: text }),
+  original: digest,
+  stages: {
+    ...listOf(objectOf({ direction: { enum: ['loosen', 'tighten'] }, evaluator: digest, findings: texts })),
+    minItems: 1,
+  },
+  controls: listOf(
+    objectOf({ role: { enum: ['reference', 'empty', 'must-pass', 'must-fail'] }, name: text, submission }),
+  ),
+  renames: listOf(texts),
+  touched: listOf({ type: 'array', items: [text, texts], minItems: 2 }),
+});
+
+export const auditSchema = objectOf({
+  name: text,
+  population: { type: 'object' },
+  policy: objectOf({ repeats: { type: 'integer' }, model_tags: { type: 'boolean' }, regrade: { type: 'boolean' } }),
+  environments: { type: 'object', additionalProperties: { type: 'object' } },
+  tasks: listOf(objectOf({ id: text, format: text, facts: { type: 'object' } })),
+  corrections: listOf(
+    objectOf({ task: text, purpose: { enum: ['defects', 'ambiguities'] }, state: text }, { case: caseSchema }),
+  ),
+  altered: texts,
+});
+
+/** Content under its own digest. */
+export function blobPath(of: Digest): string {
+  return `blobs/${hexOf(of).slice(0, 2)}/${hexOf(of).slice(2)}`;
+}
+
+/** A masked copy, under the digest of the original. */
+export function maskedPath(of: Digest): string {
+  return `masked/${hexOf(of)}`;
+}

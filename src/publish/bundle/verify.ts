@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { isPacked, unpack } from '../../ingest/unpack.js';
+import { scoresOf } from '../../scoring/score.js';
+import type { ScoreRow } from '../../scoring/table.js';
+import { type Digest, hexOf } from '../../support/digest.js';
+import { listFolder, readInside } from '../../support/disk.js';
+import { messageOf, UserError } from '../../support/errors.js';
+import { count, sample } from '../../support/text.js';
+import { checkFiles } from './files.js';
+import { MANIFEST } from './format.js';
+import { type LoadedBundle, loadBundle } from './load.js';
+import { reassess } from './reassess.js';
+import { type ReplayOptions, runReceiptsAnew } from './run-anew.js';
+import { claimedTables } from './tables.js';
+
+export interface VerifyOptions {
+  /** The digest that the report prints. */
+  digest?: string;
+  /** Also execute the receipts anew. */
+  rerun?: ReplayOptions;
+}
+
+export interface Verification {
+  ok: boolean;
+  digest: Digest;
+  files: number;
+  /** How many cells of its tables were recomputed. */
+  cells: number;
+  /** How many runs were made anew. */
+  executed: number;
+  /** The table that the receipts support. */
+  rows: ScoreRow[];
+  problems: string[];
+  /** Limits that a reader must know. */
+  notes: string[];
+}
+
+/** Checks a bundle's files, applies the rules to its receipts, and recomputes every cell. It needs no workspace. */
+export async function verifyBundle(bundle: string, options: VerifyOptions = {}): Promise<Verification> {
+  if (!fs.existsSync(bundle)) throw new UserError(`${bundle} does not exist. Name the folder "bundle" of a report.`);
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rescore-verify-')));
+  try {
+    const problems: string[] = [];
+    const folder = isPacked(bundle) ? await unpacked(path.resolve(bundle), scratch, problems) : path.resolve(bundle);
+    const { digest, files, problems: fileProblems } = checkFiles(folder);
+    problems.push(...fileProblems);
+    if (options.digest !== undefined && hexOf(options.digest.trim()) !== hexOf(digest))
+      problems.push(`its digest is not ${options.digest}`);
+    const result: Verification = { ok: false, digest, files, cells: 0, executed: 0, rows: [], problems, notes: [] };
+    if (problems.length === 0) await checkContent(folder, scratch, options, result);
+    return { ...result, ok: problems.length === 0 };
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function unpacked(file: string, scratch: string, problems: string[]): Promise<string> {
+  const root = await unpack(file, scratch, ({ reason, place }) => problems.push(`${place}: ${reason}`));
+  const [only, ...others] = listFolder(root);
+  return only && others.length === 0 && only.name !== MANIFEST ? path.join(root, only.name) : root;
+}
+
+async function checkContent(
+  folder: string,
+  scratch: string,
+  options: VerifyOptions,
+  result: Verification,
+): Promise<void> {
+  let loaded: LoadedBundle | undefined;
+  try {
+    let state: ReturnType<typeof reassess>;
+    try {
+      loaded = await loadBundle(folder, path.join(scratch, 'claims'));
+      state = reassess(loaded, result.problems);
+      for (const [name, table] of Object.entries(claimedTables(loaded.audit, state)))
+        compareCells(name, readInside(folder, name), table, result);
+    } catch (error) {
+      // A bundle is a stranger's input: one that cannot be read through has failed the check.
+      result.problems.push(messageOf(error));
+      return;
+    }
+    const { rows, notes } = scoresOf(loaded.audit, state);
+    const { policy, altered } = loaded.summary;
+    result.rows = rows;
+    result.notes.push(...notes, `A change needed ${count(policy.repeats, 'agreeing run')}.`);
+    if (altered.length > 0)
+      result.notes.push(`The submissions of ${sample(altered)} were damaged, and were not rerun.`);
+    if (options.rerun && result.problems.length === 0)
+      await runReceiptsAnew(loaded, state, path.join(scratch, 'anew'), options.rerun, result);
+    else result.notes.push('Nothing was executed: the receipts are taken at their word. --rerun makes them anew.');
+  } finally {
+    loaded?.audit.close();
+  }
+}
+
+/** Columns are matched by name, so that a later release, which may have more, can still check this bundle. */
+function compareCells(
+  name: string,
+  claimedText: Buffer | undefined,
+  recomputedText: string,
+  result: Verification,
+): void {
+  const rowsOf = (text: Buffer | string): Record<string, string>[] => parse(text, { columns: true });
+  const [claimed, recomputed] = [rowsOf(claimedText ?? ''), rowsOf(recomputedText)];
+  if (claimed.length !== recomputed.length) {
+    result.problems.push(`${name} has ${count(claimed.length, 'row')}, but the evidence gives ${recomputed.length}`);
+    return;
+  }
+  for (const [index, row] of claimed.entries()) {
+    for (const [column, cell] of Object.entries(row)) {
+      const supported = recomputed[index]?.[column];
+      result.cells++;
+      if (cell === supported) continue;
+      result.problems.push(
+        `${name}, row ${index + 2} (${Object.values(row)[0]}): ${column} is "${cell}", but the evidence gives ${supported === undefined ? 'no such column' : `"${supported}"`}`,
+      );
+    }
+  }
+}

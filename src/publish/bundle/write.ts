@@ -1,0 +1,231 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Receipt } from '../../audit/run.js';
+import type { SubmissionRef, Trial } from '../../audit/trial.js';
+import { Bench } from '../../rerun/bench.js';
+import type { Correction } from '../../rerun/corrections.js';
+import { caseOf } from '../../rerun/plan.js';
+import { assess } from '../../rerun/rules/assess.js';
+import type { AuditState } from '../../scoring/state.js';
+import type { Audit } from '../../store/audit.js';
+import { unique } from '../../support/collections.js';
+import { canonicalJson, type Digest, digestOf } from '../../support/digest.js';
+import { fileNameFor, listFolder, readInside, toPosix } from '../../support/disk.js';
+import { fromByteString, toByteString } from '../../support/text.js';
+import { type FileTree, manifestOf, readTree } from '../../support/tree.js';
+import { mask, sensitiveKinds } from '../mask.js';
+import {
+  BUNDLE_VERSION,
+  type BundledAudit,
+  type BundledCorrection,
+  type BundledTrial,
+  blobPath,
+  MANIFEST,
+  maskedPath,
+} from './format.js';
+import { claimedTables } from './tables.js';
+
+export interface BundleOptions {
+  /** Also the evaluators, whole hidden tests among them. */
+  includeTests?: boolean;
+  /** Also the agents' trajectories, for the trials of corrected tasks. */
+  includeTrajectories?: boolean;
+}
+
+/** Writes files as they come, and remembers their digests. */
+class BundleWriter {
+  readonly files: Record<string, Digest> = {};
+  readonly warnings: string[] = [];
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  add(name: string, content: Buffer | string): void {
+    if (Object.hasOwn(this.files, name)) return;
+    fs.mkdirSync(path.dirname(path.join(this.#folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(this.#folder, name), content);
+    this.files[name] = digestOf(content);
+  }
+
+  /** For evidence whose bytes matter: anything sensitive in it is reported, and left as it is. */
+  addExact(name: string, content: Buffer, what = name): void {
+    const kinds = Object.hasOwn(this.files, name) ? [] : sensitiveKinds(toByteString(content));
+    if (kinds.length > 0)
+      this.warnings.push(`${what} holds ${kinds.join(' and ')}. It is in the bundle unaltered, as ${name}.`);
+    this.add(name, content);
+  }
+
+  addMasked(digest: Digest, content: Buffer): void {
+    const masked = fromByteString(mask(toByteString(content)));
+    this.add(masked.equals(content) ? blobPath(digest) : maskedPath(digest), masked);
+  }
+
+  addTree(digest: Digest, tree: FileTree, what: string): void {
+    this.add(blobPath(digest), canonicalJson(manifestOf(tree)));
+    for (const [name, { content }] of tree) this.addExact(blobPath(digestOf(content)), content, `${name} in ${what}`);
+  }
+}
+
+/** Writes everything that `verify` needs in place of the folder. The same audit gives the same bytes. */
+export async function writeBundle(
+  audit: Audit,
+  state: AuditState,
+  folder: string,
+  options: BundleOptions = {},
+): Promise<{ digest: Digest; warnings: string[] }> {
+  const partial = `${folder}.partial`;
+  fs.rmSync(partial, { recursive: true, force: true });
+  const bundle = new BundleWriter(partial);
+  const findings = state.findings.filter(({ status }) => status === 'accepted');
+  const corrections = state.corrections.filter(({ purpose }) => purpose !== 'draft');
+  const corrected = new Set(corrections.map(({ task }) => task));
+
+  const selected = new Set([...state.population.map(({ trial }) => trial.id), ...state.tags.taggedIds()]);
+  const trials = state.trials
+    .filter(({ id, task }) => selected.has(id) || corrected.has(task))
+    .map(({ id }) => audit.trial(id));
+  const needsTests = (trial: Trial): boolean =>
+    corrected.has(trial.task) || state.tags.records(trial).some(({ tests }) => tests);
+  bundle.add(
+    'trials.jsonl',
+    trials.map((trial) => `${JSON.stringify(bundledTrial(trial, needsTests(trial)))}\n`).join(''),
+  );
+
+  for (const { name } of listFolder(audit.paths.tags).filter((entry) => /^[^.].*\.jsonl$/.test(entry.name))) {
+    bundle.addExact(`tags/${name}`, fs.readFileSync(path.join(audit.paths.tags, name)));
+  }
+  for (const { task, id, file } of findings) {
+    const kept = readTree(path.dirname(file), (name) => name === 'editing' || /(^|\/)\.DS_Store$/.test(name));
+    for (const [name, { content }] of kept) bundle.addExact(`findings/${fileNameFor(task)}/${id}/${name}`, content);
+  }
+  const taskIds = new Set(trials.map(({ task }) => task));
+  for (const task of taskIds) for (const receipt of audit.evidence.receipts(task)) addReceipt(audit, bundle, receipt);
+
+  const altered = trials
+    .filter((trial) => corrected.has(trial.task) && !addTrialFiles(audit, bundle, trial, options))
+    .map(({ id }) => id);
+  for (const correction of corrections) await addControls(audit, state, bundle, correction, options);
+
+  const { title, population, policy, environments } = audit.settings;
+  const summary: BundledAudit = {
+    name: audit.paths.name,
+    title,
+    population,
+    policy: { repeats: policy.repeats, model_tags: policy.model_tags, regrade: policy.regrade },
+    environments: Object.fromEntries(
+      Object.entries(environments).map(([task, { image, workdir }]) => [task, { image, workdir }]),
+    ),
+    tasks: audit.catalog
+      .tasks()
+      .filter(({ id }) => taskIds.has(id))
+      .map(({ path: _path, detail: _detail, ...task }) => task),
+    corrections: corrections.map(bundledCorrection),
+    altered,
+  };
+  bundle.add('audit.json', `${JSON.stringify(summary, null, 1)}\n`);
+  for (const [name, table] of Object.entries(claimedTables(audit, state))) bundle.add(name, table);
+  // The digests are of exact bytes, which git must not convert.
+  bundle.add('.gitattributes', '* -text\n');
+
+  const manifest = `${JSON.stringify({ version: BUNDLE_VERSION, files: JSON.parse(canonicalJson(bundle.files)) }, null, 1)}\n`;
+  fs.writeFileSync(path.join(partial, MANIFEST), manifest);
+  fs.rmSync(folder, { recursive: true, force: true });
+  fs.renameSync(partial, folder);
+  return { digest: digestOf(manifest), warnings: unique(bundle.warnings) };
+}
+
+function bundledTrial(
+  { location: _location, files: _files, failing, facts, exclusion, ...trial }: Trial,
+  withTests: boolean,
+): BundledTrial {
+  return {
+    ...trial,
+    exclusion: exclusion && mask(exclusion),
+    failing: withTests ? failing?.map(({ message: _message, ...test }) => test) : undefined,
+    facts: Object.fromEntries(
+      Object.entries(facts).map(([key, value]) => [key, typeof value === 'string' ? mask(value) : value]),
+    ),
+  };
+}
+
+function bundledCorrection({ task, purpose, state, environment, case: theCase }: Correction): BundledCorrection {
+  if (!theCase) return { task, purpose, state };
+  const touched = new Map<string, string[]>();
+  const touching = (test: string): string[] => touched.set(test, theCase.touching(test)).get(test) ?? [];
+  assess({ ...theCase, touching });
+  const { setting, original, stages, controls, renames } = theCase;
+  return {
+    task,
+    purpose,
+    state,
+    environment,
+    case: { setting, original, stages, controls, renames, touched: [...touched] },
+  };
+}
+
+function addReceipt(audit: Audit, bundle: BundleWriter, receipt: Receipt): void {
+  const file = audit.evidence.pathOf(receipt);
+  bundle.addExact(`receipts/${toPosix(path.relative(audit.paths.runs, file))}`, fs.readFileSync(file));
+  const results = receipt.result.status === 'graded' ? [receipt.result.tests] : [];
+  // A regrade can be made again only from what it read.
+  const raw = receipt.inputs.kind === 'regrade' ? Object.values(receipt.files) : [];
+  for (const digest of [...results, ...raw, ...(receipt.log ? [receipt.log] : [])]) {
+    if (Object.hasOwn(bundle.files, blobPath(digest)) || Object.hasOwn(bundle.files, maskedPath(digest))) continue;
+    const content = audit.blobs.get(digest);
+    if (content) bundle.addMasked(digest, content);
+    else
+      bundle.warnings.push(
+        `${audit.blobs.pathOf(digest)} is missing or damaged, so the bundle will not verify. Restore it.`,
+      );
+  }
+}
+
+function addSubmission(
+  bundle: BundleWriter,
+  ref: SubmissionRef,
+  submission: ReturnType<Bench['submission']>,
+  what: string,
+): boolean {
+  if (submission?.kind === 'tree') bundle.addTree(ref.digest, submission.files, what);
+  else if (submission) bundle.addExact(blobPath(ref.digest), submission.content, what);
+  return submission !== undefined;
+}
+
+/** Returns false if the trial's stored submission is damaged. */
+function addTrialFiles(
+  audit: Audit,
+  bundle: BundleWriter,
+  trial: Trial,
+  { includeTrajectories }: BundleOptions,
+): boolean {
+  const { id, submission, files } = trial;
+  const trajectory = includeTrajectories && files.trajectory && readInside(audit.rootOf(trial), files.trajectory);
+  if (trajectory)
+    bundle.add(
+      `trajectories/${fileNameFor(id)}${path.extname(files.trajectory ?? '')}`,
+      fromByteString(mask(toByteString(trajectory))),
+    );
+  return (
+    !submission || addSubmission(bundle, submission, audit.blobs.getSubmission(submission), `The submission of ${id}`)
+  );
+}
+
+async function addControls(
+  audit: Audit,
+  state: AuditState,
+  bundle: BundleWriter,
+  correction: Correction,
+  { includeTests }: BundleOptions,
+): Promise<void> {
+  if (!correction.case) return;
+  // Planning again lays the controls and evaluators on a bench, whether or not they have been run.
+  const bench = await Bench.open(audit, correction.task);
+  const { controls, original, stages } = await caseOf(bench, correction.applied, state.tags, []);
+  for (const { name, submission } of controls)
+    addSubmission(bundle, submission, bench.submission(submission), `The control ${name} of ${correction.task}`);
+  for (const digest of includeTests ? [original, ...stages.map(({ evaluator }) => evaluator)] : []) {
+    bundle.addTree(digest, bench.evaluator(digest), `the evaluator of ${correction.task}`);
+  }
+}

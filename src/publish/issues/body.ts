@@ -1,0 +1,146 @@
+import { nameOf } from '../../corrections/finding.js';
+import { digestOf, shortDigest } from '../../support/digest.js';
+import { packageVersion } from '../../support/package-root.js';
+import { printable, printableLine, sample, shellQuote } from '../../support/text.js';
+import { blobPath } from '../bundle/format.js';
+import { markdownTable, markdownText } from '../escape.js';
+import { mask } from '../mask.js';
+import type { Quote } from '../quotes.js';
+import type { IssueDraft } from './draft.js';
+
+/** GitHub's limits, in characters. */
+const TITLE_LIMIT = 256;
+const BODY_LIMIT = 65_536;
+
+export interface IssueText {
+  title: string;
+  body: string;
+  /** The body's last line, by which a filed issue is found again. */
+  marker: string;
+}
+
+/** A fence longer than any run of backticks inside it cannot be closed early. */
+export function codeBlock(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${printable(text).replace(/\n$/, '')}\n${fence}`;
+}
+
+function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export function issueText(draft: IssueDraft): IssueText {
+  const { finding } = draft;
+  const marker = `<!-- rescore finding ${shortDigest(digestOf(nameOf(finding)))} -->`;
+  const render = (withDiffs: boolean): string =>
+    `${sections(draft, withDiffs).filter(Boolean).join('\n\n')}\n\n${marker}\n`;
+  const whole = render(true);
+  const title = printableLine(`${finding.task}: ${finding.title}`).replace(/@|#(?=\d)/g, '$&\u2060');
+  // Without its diffs, every part has a bound of its own.
+  return { title: clip(title, TITLE_LIMIT), body: whole.length <= BODY_LIMIT ? whole : render(false), marker };
+}
+
+type Section = string | false | undefined;
+
+function sections(draft: IssueDraft, withDiffs: boolean): Section[] {
+  const { finding, instruction, assertion } = draft;
+  const paragraphs = clip(finding.explanation ?? '', 8000).split(/\n\s*\n/);
+  return [
+    ...paragraphs.map((paragraph) => markdownText(paragraph.replace(/\s+/g, ' ').trim())),
+    quoted(instruction?.chosen === false ? 'The closest sentence of the instruction' : 'The instruction', instruction),
+    quoted('The evaluator', assertion),
+    ...affected(draft),
+    ...reproduce(draft),
+    ...proposal(draft, withDiffs),
+    '## Versions',
+    versions(draft)
+      .map((line) => `- ${markdownText(clip(line, 500))}`)
+      .join('\n'),
+  ];
+}
+
+function quoted(what: string, quote: Quote | undefined): Section {
+  return (
+    quote &&
+    `${what} (${markdownText(clip(quote.file, 200))}, line ${quote.line}):\n\n${codeBlock(clip(quote.text, 2000))}`
+  );
+}
+
+function affected({ occurrences, changed, finding, regraded, modelLabelled }: IssueDraft): Section[] {
+  const hit = occurrences.filter(({ trials }) => trials.length > 0);
+  if (hit.length === 0) return [];
+  const rows = hit
+    .slice(0, 30)
+    .map(({ system, trials, of }) => [clip(system, 100), clip(sample(trials, 4), 250), `${trials.length} of ${of}`]);
+  const moved = new Set(changed.map(({ trial }) => trial)).size;
+  const how = regraded ? 'their archived results are graded again' : 'their unchanged submissions are rerun';
+  return [
+    '## Trials affected',
+    markdownTable({ head: ['System', 'Trials', 'Affected'], rows, textColumns: 2 }),
+    hit.length > 30 && `And ${hit.length - 30} more systems.`,
+    moved > 0 &&
+      `With the task corrected, ${moved} of these ${finding.direction === 'loosen' ? 'pass' : 'fail'} when ${how}.`,
+    finding.kind === 'ambiguity' &&
+      'That these would pass under a clearer instruction is a judgement, and is untested.',
+    modelLabelled && 'The trials are model-labelled.',
+  ];
+}
+
+function reproduce({ example, name, finding, alone }: IssueDraft): Section[] {
+  const where = alone && example ? ` (${blobPath(example.digest)} in the audit's bundle)` : '';
+  const lines = [
+    example?.command &&
+      markdownText(
+        clip(
+          `In the root of the repository, with the submission of ${example.trial}${where} saved as ${name}.submission.patch:`,
+          800,
+        ),
+      ),
+    example?.command && codeBlock(clip(example.command, 2000), 'sh'),
+    alone && 'To make every run behind this finding again, from the bundle:',
+    alone &&
+      codeBlock(`rescore verify bundle --rerun --tasks TASKS --task ${shellQuote(clip(finding.task, 300))}`, 'sh'),
+  ].filter(Boolean);
+  return lines.length > 0 ? ['## To reproduce', ...lines] : [];
+}
+
+function proposal({ finding, diff, patch, name, alone }: IssueDraft, withDiffs: boolean): Section[] {
+  if (finding.kind === 'ambiguity') {
+    return finding.clarification?.trim()
+      ? ['## The sentence to add', codeBlock(clip(finding.clarification.trim(), 2000))]
+      : [];
+  }
+  if (!alone) return [];
+  const file = markdownText(clip(`${name}.patch`, 400));
+  // A code block cannot carry every byte, and a patch that was altered on the way is worse than none.
+  const exact =
+    patch && printable(patch.toString()) === patch.toString() && Buffer.from(patch.toString()).equals(patch)
+      ? patch.toString()
+      : undefined;
+  const rows = alone.rows
+    .slice(0, 40)
+    .map(({ name: control, before, after }) => [control, before, after].map((cell) => clip(mask(cell), 120)));
+  return [
+    '## Patch',
+    withDiffs ? codeBlock(diff, 'diff') : 'The change is too long to show here.',
+    patch &&
+      (withDiffs && exact
+        ? `<details><summary>The same change, for git apply</summary>\n\n${codeBlock(exact, 'diff')}\n\n</details>`
+        : `For git apply, see the file ${file} of the audit's report.`),
+    alone.state === 'not-run'
+      ? 'The reference solution has not been run with this patch.'
+      : 'With this patch and no other:',
+    alone.state !== 'not-run' && markdownTable({ head: ['Submission', 'Before', 'After'], rows, textColumns: 3 }),
+  ];
+}
+
+function versions({ finding, commit, evaluator, environment }: IssueDraft): string[] {
+  const standIn = environment && !environment.published ? ', which is not the published one' : '';
+  return [
+    `Task: ${finding.task}${commit ? `, at commit ${commit}` : ''}`,
+    ...(evaluator ? [`Evaluator: ${evaluator}`] : []),
+    ...(environment ? [`Environment: ${environment.reference} (${environment.digest})${standIn}`] : []),
+    `rescore ${packageVersion}`,
+  ];
+}

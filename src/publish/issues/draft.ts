@@ -1,0 +1,110 @@
+import type { Finding } from '../../corrections/finding.js';
+import { Bench } from '../../rerun/bench.js';
+import { correctedFiles } from '../../rerun/editing.js';
+import { environmentOf } from '../../rerun/environments.js';
+import type { AuditState } from '../../scoring/state.js';
+import type { Audit } from '../../store/audit.js';
+import type { Digest } from '../../support/digest.js';
+import { fileNameFor } from '../../support/disk.js';
+import { UserError } from '../../support/errors.js';
+import { diffTrees } from '../../support/patch.js';
+import { shellQuote } from '../../support/text.js';
+import { type FileTree, prefixed } from '../../support/tree.js';
+import { type Dossier, dossierOf } from '../dossier.js';
+import { clarified, placeInRepository, upstreamChange } from '../upstream.js';
+import { type AloneCheck, checkAlone } from './alone.js';
+
+/** The facts of one issue. */
+export interface IssueDraft extends Dossier {
+  /** The stem of its files. */
+  name: string;
+  modelLabelled: boolean;
+  commit?: string;
+  evaluator?: Digest;
+  /** For the benchmark's own repository. */
+  patch?: Buffer;
+  alone?: AloneCheck;
+  /** A submission that shows the fault, and a command that grades it. */
+  example?: { trial: string; digest: Digest; content: Buffer; command?: string };
+  /** Why it must not be filed as it stands. */
+  blocker?: string;
+}
+
+export interface DraftOptions {
+  /** The folder of the benchmark's repository that holds its tasks. Found through git by default. */
+  tasksFolder?: string;
+}
+
+export function hasOwnPatch(finding: Finding): boolean {
+  return finding.kind === 'defect' && finding.steps.length > 0;
+}
+
+/** What the issue asks for: a defect's steps, or an ambiguity's sentence. */
+export async function proposedFiles(bench: Bench, finding: Finding): Promise<FileTree> {
+  return finding.kind === 'defect' ? correctedFiles(bench, finding) : clarified(bench.files, [finding]);
+}
+
+export async function draftIssue(
+  audit: Audit,
+  state: AuditState,
+  finding: Finding,
+  options: DraftOptions = {},
+): Promise<IssueDraft> {
+  const dossier = await dossierOf(audit, state, finding);
+  const trials = dossier.occurrences.flatMap((occurrence) => occurrence.trials).map((id) => audit.trial(id));
+  const draft: IssueDraft = {
+    ...dossier,
+    name: fileNameFor(`${finding.task}--${finding.id}`),
+    modelLabelled: trials.some((trial) => state.tags.counted(trial).some(({ kind }) => kind === 'model')),
+  };
+  if (!audit.catalog.task(finding.task)) return draft;
+  try {
+    const bench = await Bench.open(audit, finding.task);
+    const change = upstreamChange(bench, await proposedFiles(bench, finding));
+    const place = change && placeInRepository(bench.task, change.folder, audit.paths.workspace);
+    const folder =
+      place && options.tasksFolder !== undefined
+        ? [options.tasksFolder.replace(/^\.?\/*$|\/+$/, ''), place.path.split('/').at(-1)].filter(Boolean).join('/')
+        : place?.path;
+    const prefix = folder ? `${folder}/` : '';
+    const patch = change && diffTrees(prefixed(change.before, prefix), prefixed(change.after, prefix));
+    Object.assign(draft, {
+      commit: place?.commit,
+      evaluator: bench.original,
+      patch: patch?.length ? patch : undefined,
+    });
+    draft.example = exampleOf(bench, draft, folder || '.');
+    if (hasOwnPatch(finding)) draft.alone = await checkAlone(bench, finding, state.tags);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ...draft, blocker: `its patch does not stand alone: ${error.message}` };
+  }
+  if (draft.alone?.state === 'broken')
+    draft.blocker = 'with its patch alone, the reference fails or an empty submission passes';
+  if (draft.alone?.state === 'not-run' && !draft.regraded)
+    draft.blocker = 'its patch has not been checked alone; run "rescore issues" where its environment is at hand';
+  return draft;
+}
+
+/** The smallest patch among the trials that changed, or else among those affected. */
+function exampleOf(bench: Bench, { changed, occurrences, name }: IssueDraft, task: string): IssueDraft['example'] {
+  const ids = changed.length > 0 ? changed.map(({ trial }) => trial) : occurrences.flatMap(({ trials }) => trials);
+  const [trial] = bench.trials
+    .filter(({ id, submission }) => ids.includes(id) && submission?.kind === 'patch' && submission.bytes > 0)
+    .sort((a, b) => (a.submission?.bytes ?? 0) - (b.submission?.bytes ?? 0));
+  const submission = trial?.submission && bench.submission(trial.submission);
+  if (!trial?.submission || submission?.kind !== 'patch') return undefined;
+  const grader = bench.sandboxGrader;
+  const image = grader && (grader.environment.image ?? environmentOf(bench.audit, bench.task, grader).image);
+  const build =
+    !image && grader?.environment.build ? `docker build -t task ${shellQuote(`./${task}/environment`)}\n` : '';
+  const command =
+    (image || build) &&
+    grader?.shellCommand?.({ image: image ?? 'task', task, submission: `${name}.submission.patch` });
+  return {
+    trial: trial.id,
+    digest: trial.submission.digest,
+    content: submission.content,
+    command: command ? build + command : undefined,
+  };
+}

@@ -1,0 +1,62 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Finding, nameOf } from '../../corrections/finding.js';
+import type { AuditState } from '../../scoring/state.js';
+import { counts } from '../../scoring/tally.js';
+import type { Audit } from '../../store/audit.js';
+import { listFolder, writeAtomically } from '../../support/disk.js';
+import { toByteString } from '../../support/text.js';
+import { markdownText } from '../escape.js';
+import { sensitiveKinds } from '../mask.js';
+import { type IssueText, issueText } from './body.js';
+import { type DraftOptions, draftIssue } from './draft.js';
+
+export interface WrittenIssue extends IssueText {
+  task: string;
+  id: string;
+  file: string;
+  patch?: string;
+  /** Why it must not be filed as it stands. */
+  blocker?: string;
+}
+
+/** Accepted findings, and a defect with steps only once it is verified. */
+export function findingsToReport({ findings, findingStates }: AuditState): Finding[] {
+  const counted = new Set(findingStates.filter(counts).map(nameOf));
+  return findings.filter((finding) => counted.has(nameOf(finding)));
+}
+
+/** Writes one issue for each finding that counts, with its patch and a submission that shows it. Nothing is run. */
+export async function writeIssues(
+  audit: Audit,
+  state: AuditState,
+  folder: string,
+  options: DraftOptions = {},
+): Promise<{ files: string[]; issues: WrittenIssue[]; warnings: string[] }> {
+  const files: string[] = [];
+  const issues: WrittenIssue[] = [];
+  const warnings: string[] = [];
+  const write = (name: string, content: Buffer | string): string => {
+    const file = path.join(folder, name);
+    const kinds = sensitiveKinds(toByteString(content));
+    if (kinds.length > 0) warnings.push(`${file} holds ${kinds.join(' and ')}.`);
+    writeAtomically(file, content);
+    files.push(file);
+    return file;
+  };
+  fs.mkdirSync(folder, { recursive: true });
+  for (const finding of findingsToReport(state)) {
+    const draft = await draftIssue(audit, state, finding, options);
+    const text = issueText(draft);
+    const file = write(`${draft.name}.md`, `# ${markdownText(text.title)}\n\n${text.body}`);
+    const patch = draft.patch && write(`${draft.name}.patch`, draft.patch);
+    if (draft.example) write(`${draft.name}.submission.patch`, draft.example.content);
+    if (draft.blocker) warnings.push(`${nameOf(finding)} is not ready to file: ${draft.blocker}`);
+    issues.push({ task: finding.task, id: finding.id, ...text, file, patch, blocker: draft.blocker });
+  }
+  // The issue of a finding that no longer counts must not be sent by mistake.
+  for (const { name } of listFolder(folder)) {
+    if (/--.*\.(md|patch)$/.test(name) && !files.includes(path.join(folder, name))) fs.rmSync(path.join(folder, name));
+  }
+  return { files, issues, warnings };
+}

@@ -1,0 +1,113 @@
+import type { TagRecord } from '../audit/tag.js';
+import { INSTRUCTION } from '../audit/task.js';
+import type { Finding } from '../corrections/finding.js';
+import { UserError } from '../support/errors.js';
+import { diffHunks } from '../support/patch.js';
+import { lineAt } from '../support/text.js';
+import { changedPaths, type FileTree } from '../support/tree.js';
+import { locateTest } from '../syntax/locate-test.js';
+
+/** A passage of the uncorrected task. Its text is untrusted. */
+export interface Quote {
+  file: string;
+  line: number;
+  text: string;
+  /** False where rescore picked it, and no auditor did. */
+  chosen: boolean;
+}
+
+export interface QuoteSources {
+  finding: Finding;
+  before: FileTree;
+  after: FileTree;
+  /** The tags that are attached to the finding. */
+  tags: readonly TagRecord[];
+  /** The tests that its trials fail, the commonest first. */
+  tests: readonly string[];
+}
+
+const QUOTED_LINES = 12;
+
+const isInstruction = (file: string): boolean => !file.includes('/');
+
+export function quotesOf(sources: QuoteSources): { instruction?: Quote; assertion?: Quote } {
+  const assertion = chosenQuote(sources, 'assertion_quote') ?? changedLines(sources) ?? failingTest(sources);
+  const about = [
+    sources.finding.title,
+    sources.finding.clarification,
+    assertion?.text,
+    ...sources.tests.slice(0, 3),
+  ].join(' ');
+  return {
+    assertion,
+    instruction: chosenQuote(sources, 'instruction_quote') ?? closestSentence(sources.before, about),
+  };
+}
+
+function chosenQuote(
+  { finding, before, tags }: QuoteSources,
+  key: 'instruction_quote' | 'assertion_quote',
+): Quote | undefined {
+  const files = [...before].filter(([file]) => isInstruction(file) === (key === 'instruction_quote'));
+  const find = (text: string): Quote[] =>
+    files.flatMap(([file, { content }]) => {
+      const at = content.toString().indexOf(text);
+      return at < 0 ? [] : [{ file, line: lineAt(content.toString(), at), text, chosen: true }];
+    });
+  const stated = finding[key]?.trim();
+  if (stated === undefined) return tags.flatMap((tag) => tag.quotes ?? []).flatMap(({ text }) => find(text))[0];
+  const [quote] = find(stated);
+  if (!quote) throw new UserError(`${finding.file}: its ${key} is not in the task. Copy the text exactly.`);
+  return quote;
+}
+
+/** The first lines that the correction replaces, preferring those that assert something. */
+function changedLines({ before, after }: QuoteSources): Quote | undefined {
+  const candidates = changedPaths(before, after).flatMap((file) => {
+    const [old, fresh] = [before.get(file), after.get(file)];
+    if (!old || !fresh || isInstruction(file)) return [];
+    return diffHunks(old.content.toString(), fresh.content.toString(), 0).flatMap(({ oldStart, lines }) => {
+      const removed = lines.filter((line) => line.startsWith('-')).map((line) => line.slice(1));
+      return removed.length > 0
+        ? [{ file, line: oldStart, text: removed.slice(0, QUOTED_LINES).join('\n'), chosen: false }]
+        : [];
+    });
+  });
+  return candidates.find(({ text }) => /assert|expect|require\.|should/i.test(text)) ?? candidates[0];
+}
+
+function failingTest({ before, tests }: QuoteSources): Quote | undefined {
+  const source = tests
+    .slice(0, 20)
+    .map((test) => locateTest(test, before))
+    .find(Boolean);
+  return source && { ...source, text: source.text.split('\n').slice(0, QUOTED_LINES).join('\n'), chosen: false };
+}
+
+function wordsOf(text: string): Set<string> {
+  return new Set(
+    text
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]{4,}/gu),
+  );
+}
+
+/** Rare words weigh more. Nothing is quoted where too little is shared. */
+function closestSentence(files: FileTree, about: string): Quote | undefined {
+  const instruction = files.get(INSTRUCTION)?.content.toString() ?? '';
+  const sentences = [...instruction.matchAll(/\S.*?(?:[.!?](?=\s|$)|$)/gm)].map((match) => ({
+    match,
+    words: wordsOf(match[0]),
+  }));
+  const wanted = [...wordsOf(about)].map((word) => ({
+    word,
+    spread: sentences.filter(({ words }) => words.has(word)).length,
+  }));
+  const scored = sentences.map(({ match, words }) => ({
+    match,
+    score: wanted.reduce((sum, { word, spread }) => sum + (words.has(word) ? 1 / spread : 0), 0),
+  }));
+  const [best] = scored.filter(({ score }) => score >= 1).sort((a, b) => b.score - a.score);
+  return best && { file: INSTRUCTION, line: lineAt(instruction, best.match.index), text: best.match[0], chosen: false };
+}

@@ -1,0 +1,55 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { INSTRUCTION, type Task } from '../audit/task.js';
+import type { Finding } from '../corrections/finding.js';
+import type { Bench } from '../rerun/bench.js';
+import { isFolder, isInside, readInside, toPosix } from '../support/disk.js';
+import { changedPaths, type FileTree, fileOf, type TreeFile } from '../support/tree.js';
+
+/** Files of the benchmark's own repository, before and after a change, by path from `folder`. */
+export interface UpstreamChange {
+  /** An absolute path. */
+  folder: string;
+  before: FileTree;
+  after: FileTree;
+}
+
+/** An unfolded task with the sentences that these findings say its instruction lacks. */
+export function clarified(files: FileTree, findings: readonly Finding[]): FileTree {
+  const sentences = findings.flatMap(({ clarification }) => clarification?.trim() || []);
+  const instruction = files.get(INSTRUCTION)?.content;
+  if (sentences.length === 0 || !instruction) return files;
+  const addition = `${instruction.at(-1) === 0x0a ? '' : '\n'}\n${sentences.join('\n\n')}\n`;
+  return new Map(files).set(INSTRUCTION, fileOf(Buffer.concat([instruction, Buffer.from(addition)])));
+}
+
+/** What edited unfolded files mean for the benchmark's repository. Undefined where the format cannot write its tasks back. */
+export function upstreamChange(bench: Bench, files: FileTree): UpstreamChange | undefined {
+  const { task } = bench;
+  if (!isFolder(task.path)) return undefined;
+  const withInstructions = (unfolded: FileTree): FileTree =>
+    new Map([...bench.evaluator(bench.fold(unfolded)), ...[...unfolded].filter(([name]) => !name.includes('/'))]);
+  const [before, after] = [withInstructions(bench.files), withInstructions(files)];
+  // An evaluator may hold files that exist only for running, and a patch of those would apply to nothing.
+  const isOnDisk = (name: string, file: TreeFile | undefined): boolean =>
+    !file || !!readInside(task.path, name)?.equals(file.content);
+  return changedPaths(before, after).every((name) => isOnDisk(name, before.get(name)))
+    ? { folder: task.path, before, after }
+    : undefined;
+}
+
+/** Where a task lies in the benchmark's repository, and at which commit if that can be told. */
+export function placeInRepository(task: Task, folder: string, workspace: string): { path: string; commit?: string } {
+  const git = (...args: string[]): string | undefined => {
+    const { status, stdout } = spawnSync('git', ['-C', folder, 'rev-parse', ...args], { encoding: 'utf8' });
+    return status === 0 ? stdout.trim() : undefined;
+  };
+  const root = git('--show-toplevel');
+  // A repository that holds the workspace is the auditor's, not the benchmark's.
+  if (root && !isInside(root, fs.realpathSync(workspace))) {
+    return { path: toPosix(path.relative(root, fs.realpathSync(folder))), commit: git('HEAD') };
+  }
+  const parent = path.basename(path.dirname(folder));
+  return { path: folder === task.path ? `${parent}/${path.basename(folder)}` : path.basename(folder) };
+}
