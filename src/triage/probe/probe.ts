@@ -64,7 +64,7 @@ export async function probe(audit: Audit, target: Finding | string, options: Pro
       `${nameOf(finding)} has no steps to probe. To probe its task, run "rescore finding probe ${task}".`,
     );
   }
-  const runner = await Runner.open(audit, task, options);
+  const runner = await Runner.open(audit, audit.task(task), options);
   const { bench } = runner;
   const { before, after, focus } = finding ? await changeOf(bench, finding) : uncorrected(bench);
   const evaluator = bench.fold(after);

@@ -1,6 +1,8 @@
+import { setMaxListeners } from 'node:events';
 import os from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { GradedResult, Receipt } from '../../audit/run.js';
+import type { Task } from '../../audit/task.js';
 import type { TestResult } from '../../audit/trial.js';
 import type { Entry } from '../../benchmarks/benchmark.js';
 import type { Executor, Sandbox } from '../../executors/executor.js';
@@ -28,9 +30,17 @@ export function passed({ result }: Receipt): boolean {
   return result.status === 'graded' && Object.values(result.verdicts).every((verdict) => verdict === 'pass');
 }
 
-export function jobsOf({ jobs = Math.max(1, Math.floor(os.availableParallelism() / 2)) }: RunnerOptions): number {
+/** What the runners of one command share. */
+export interface Schedule {
+  slot: LimitFunction;
+  meter: ProgressMeter;
+}
+
+export function scheduleFor(options: RunnerOptions): Schedule {
+  const { jobs = Math.max(1, Math.floor(os.availableParallelism() / 2)), onProgress, signal } = options;
   if (!Number.isInteger(jobs) || jobs < 1) throw new UserError('--jobs must be a whole number from 1 up.');
-  return jobs;
+  if (signal) setMaxListeners(2 * jobs + 10, signal);
+  return { slot: pLimit(jobs), meter: new ProgressMeter(jobs, onProgress) };
 }
 
 /** Runs single submissions of one task. It shares its receipts with `rerun`, so neither repeats the other's work. */
@@ -45,25 +55,30 @@ export class Runner {
   readonly #meter: ProgressMeter;
   readonly #signal: AbortSignal | undefined;
 
-  private constructor(bench: Bench, sandbox: Sandbox | undefined, meter: ProgressMeter, options: RunnerOptions) {
+  private constructor(bench: Bench, sandbox: Sandbox | undefined, { slot, meter }: Schedule, signal?: AbortSignal) {
     this.bench = bench;
     this.#sandbox = sandbox;
     this.#receipts = bench.audit.evidence.receipts(bench.task.id);
-    this.#slot = pLimit(jobsOf(options));
+    this.#slot = slot;
     this.#meter = meter;
-    this.#signal = options.signal;
+    this.#signal = signal;
   }
 
-  static async open(audit: Audit, task: string, options: RunnerOptions): Promise<Runner> {
-    const meter = new ProgressMeter(jobsOf(options), options.onProgress);
+  static async open(
+    audit: Audit,
+    task: Task,
+    options: RunnerOptions,
+    schedule = scheduleFor(options),
+  ): Promise<Runner> {
+    const { signal } = options;
     const executor = await chooseExecutor(audit, options.executor);
-    const bench = await Bench.open(audit, task, executor);
-    if (!bench.sandboxGrader) return new Runner(bench, undefined, meter, options);
-    const { sandbox, ...environment } = await prepareEnvironment(audit, bench.task, bench.sandboxGrader, executor, {
-      onProgress: (activity) => meter.announce(activity),
-      signal: options.signal,
+    const bench = new Bench(audit, task, undefined);
+    if (!bench.sandboxGrader) return new Runner(bench, undefined, schedule, signal);
+    const { sandbox, ...environment } = await prepareEnvironment(audit, task, bench.sandboxGrader, executor, {
+      onProgress: (activity) => schedule.meter.announce(activity),
+      signal,
     });
-    return new Runner(new Bench(audit, bench.task, environment), sandbox, meter, options);
+    return new Runner(new Bench(audit, task, environment), sandbox, schedule, signal);
   }
 
   /** The receipt of an earlier run that gave a result. */
@@ -79,7 +94,7 @@ export class Runner {
       if (receipt) this.cached++;
       run = receipt ? Promise.resolve(receipt) : this.#slot(() => this.#execute(demand, maxSeconds));
       this.#runs.set(demand.id, run);
-      this.#meter.expect(this.bench.task.id, this.#slot.activeCount + this.#slot.pendingCount);
+      this.#meter.expect(this.bench.task.id, this.#runs.size - this.cached - this.executed);
     }
     return run;
   }
