@@ -52,3 +52,24 @@ export function goPackageOf(root: SyntaxNode): string | undefined {
 export function goTestKind(name: string): string | undefined {
   return /^(Test|Example|Fuzz|Benchmark)(?!\p{Ll})/u.exec(name)?.[1];
 }
+
+/** Each method as `Type.name`, with the node of its name. */
+export function goMethods(root: SyntaxNode): [string, SyntaxNode][] {
+  return root.namedChildren.flatMap((node): [string, SyntaxNode][] => {
+    const name = node.type === 'method_declaration' ? node.childForFieldName('name') : null;
+    const receiver = name && node.childForFieldName('receiver')?.descendantsOfType('type_identifier')[0];
+    return name && receiver && name.text !== '_' ? [[`${receiver.text}.${name.text}`, name]] : [];
+  });
+}
+
+/** The names that imports bind, where the file shows them: an alias, or a package of the standard library. */
+export function goImports(root: SyntaxNode): [string, SyntaxNode][] {
+  const specs = root.namedChildren.flatMap((node) =>
+    node.type === 'import_declaration' ? node.descendantsOfType('import_spec') : [],
+  );
+  return specs.flatMap((spec): [string, SyntaxNode][] => {
+    const standard = /^"(?:\w+\/)*?(\w+)(?:\/v\d+)?"$/.exec(spec.childForFieldName('path')?.text ?? '')?.[1];
+    const name = spec.childForFieldName('name')?.text ?? standard;
+    return name && name !== '_' && name !== '.' ? [[name, spec]] : [];
+  });
+}

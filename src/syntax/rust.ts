@@ -30,3 +30,13 @@ export const rust: Language = {
     return { text: to };
   },
 };
+
+/** What a crate may hold only once, in whatever module: `Type::item` of an inherent `impl`, and `Trait for Type`. */
+export function rustImplItems(root: SyntaxNode): [string, SyntaxNode][] {
+  return root.descendantsOfType('impl_item').flatMap((impl): [string, SyntaxNode][] => {
+    const [type, trait] = ['type', 'trait'].map((field) => impl.childForFieldName(field)?.text);
+    if (trait) return [[`${trait} for ${type}`, impl]];
+    const names = impl.childForFieldName('body')?.namedChildren.flatMap((item) => item.childrenForFieldName('name'));
+    return names?.map((name) => [`${type}::${name.text}`, name]) ?? [];
+  });
+}

@@ -1,0 +1,110 @@
+import { applyFindings } from '../../corrections/apply.js';
+import { createFinding, type Finding, type FindingFields, readFindings } from '../../corrections/finding.js';
+import type { Bench } from '../../rerun/bench.js';
+import { combinationsOf } from '../../rerun/plan.js';
+import type { RuleName, Suggestion } from '../../review/suggestion.js';
+import type { Audit } from '../../store/audit.js';
+import { groupBy, unique } from '../../support/collections.js';
+import { UserError } from '../../support/errors.js';
+import { compareText, sample } from '../../support/text.js';
+import { TaskReader } from '../views.js';
+import type { Protection } from './protect.js';
+import { mapShiftedIds, type Repair, type Repairer, separateHiddenTests } from './repairs.js';
+
+export { type Protection, type ProtectOptions, protectHiddenFiles, protectHiddenNames } from './protect.js';
+
+export interface Draft {
+  task: string;
+  id: string;
+  /** A finding that exists is never changed. `corrected`: the accepted findings remove the cause already. */
+  state: 'written' | 'exists' | 'corrected' | 'impossible';
+  /** The absolute path of its `finding.toml`. */
+  file?: string;
+  /** The rules whose suggestions it answers. */
+  rules: RuleName[];
+  steps: number;
+  trials: string[];
+  /** What it leaves unrepaired, or why it could not be written. */
+  problems: string[];
+}
+
+const repairers: { rules: RuleName[]; repair: Repairer }[] = [
+  { rules: ['name-collision', 'overwritten-file'], repair: separateHiddenTests },
+  { rules: ['id-mismatch'], repair: mapShiftedIds },
+];
+
+/** Writes a draft finding for each task and cause that steps can repair. A draft changes no score. */
+export async function draftFindings(audit: Audit, suggestions: readonly Suggestion[]): Promise<Draft[]> {
+  const findings = groupBy(readFindings(audit), ({ task }) => task);
+  const drafts: Draft[] = [];
+  for (const [task, all] of [...groupBy(suggestions, ({ task }) => task)].sort(([a], [b]) => compareText(a, b))) {
+    for (const { rules, repair } of repairers) {
+      const own = all.filter(({ rule }) => rules.includes(rule));
+      const [first] = own;
+      if (!first) continue;
+      const trials = unique(own.map(({ trial }) => trial));
+      const bare = { task, id: first.rule, rules, steps: 0, trials, problems: [] };
+      const others = findings.get(task) ?? [];
+      const existing = others.find(({ id }) => rules.includes(id as RuleName));
+      try {
+        drafts.push({ ...bare, ...(await draftOne(audit, bare, repair, others, existing)) });
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        drafts.push({ ...bare, state: 'impossible', problems: [error.message] });
+      }
+    }
+  }
+  return drafts;
+}
+
+async function draftOne(
+  audit: Audit,
+  { task, trials }: Pick<Draft, 'task' | 'trials'>,
+  repairer: Repairer,
+  findings: readonly Finding[],
+  existing: Finding | undefined,
+): Promise<Partial<Draft> & Pick<Draft, 'state'>> {
+  const problems: string[] = [];
+  const reader = await TaskReader.open(audit, task, (message) => problems.push(message));
+  const { bench } = reader;
+  if (!bench) return { state: 'impossible', problems };
+  const { testList } = bench.format;
+  const standing = findings.filter(
+    (finding) => finding === existing || (finding.status === 'accepted' && finding.kind === 'defect'),
+  );
+  const loosenings = standing.filter(({ direction }) => direction === 'loosen');
+  const files = (await applyFindings(bench.files, loosenings, testList)).at(-1)?.after ?? bench.files;
+  const views = trials.map((id) => reader.view(audit.trial(id)));
+  const repair = await repairer(views, files, { testList, baseFiles: bench.environment?.baseFiles });
+
+  if (existing) {
+    const { id, file, steps } = existing;
+    const stale = `it does not cover ${sample(repair?.trials ?? [])}. Edit it, or remove it and draft again.`;
+    return { state: 'exists', id, file, steps: steps.length, problems: repair ? [stale] : [] };
+  }
+  if (!repair) return { state: 'corrected' };
+  problems.push(...repair.skipped.map(describeSkipped));
+  if (repair.steps.length === 0) return { state: 'impossible', id: repair.id, problems };
+  const fields = fieldsOf(repair);
+  await checkFits(bench, standing, { ...fields, task, id: repair.id, file: `The draft ${task}/${repair.id}` });
+  const { id, file } = createFinding(audit, task, repair.id, fields);
+  return { state: 'written', id, file, steps: repair.steps.length, trials: repair.trials, problems };
+}
+
+function describeSkipped({ file, name, reason }: Protection['skipped'][number]): string {
+  return `${name ? `${name} in ` : ''}${file} is left as it is: ${reason}`;
+}
+
+function fieldsOf({ title, explanation, trials, skipped, steps }: Repair) {
+  const lines = [explanation, `Seen in ${sample(trials, 5)}.`, ...skipped.map(describeSkipped)];
+  const kind = { kind: 'defect', direction: 'loosen', status: 'draft' } as const;
+  return { ...kind, title, explanation: lines.join(' '), steps } satisfies FindingFields;
+}
+
+/** Findings are applied in the order of their ids, which need not be the order that the draft was made in. */
+async function checkFits(bench: Bench, standing: readonly Finding[], draft: Finding): Promise<void> {
+  if (standing.length === 0) return;
+  const all = [...standing, draft].sort((a, b) => compareText(a.id, b.id));
+  const combination = combinationsOf(draft.task, all).find(({ own }) => own.includes(draft));
+  await applyFindings(bench.files, combination?.applied ?? [], bench.format.testList);
+}
