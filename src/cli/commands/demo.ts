@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { initAudit } from '../../audit/workspace.js';
+import { scoresJson } from '../../publish/scores-json.js';
 import { rerun } from '../../rerun/rerun.js';
 import { score } from '../../scoring/score.js';
 import { listFolder } from '../../support/disk.js';
@@ -11,7 +12,7 @@ import { printableLine, shellQuote } from '../../support/text.js';
 import { defineCommand } from '../command.js';
 import { emit, heading, note } from '../output.js';
 import { showingProgress } from '../progress.js';
-import { scoresJson, scoresView } from '../views/scores.js';
+import { scoresView } from '../views/scores.js';
 import { interruptible, withAudit } from '../with-audit.js';
 
 const EXAMPLE = ['archives/example', 'audits/example/audit.toml', 'audits/example/tags', 'corrections/example'];
