@@ -2,9 +2,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { initAudit } from '../../audit/workspace.js';
-import { scoresJson } from '../../publish/scores-json.js';
+import { writeReport } from '../../publish/report/write.js';
 import { rerun } from '../../rerun/rerun.js';
-import { score } from '../../scoring/score.js';
 import { listFolder } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
 import { packageRoot } from '../../support/package-root.js';
@@ -12,6 +11,7 @@ import { printableLine, shellQuote } from '../../support/text.js';
 import { defineCommand } from '../command.js';
 import { emit, heading, note } from '../output.js';
 import { showingProgress } from '../progress.js';
+import { pageLine, reportJson } from '../views/report.js';
 import { scoresView } from '../views/scores.js';
 import { interruptible, withAudit } from '../with-audit.js';
 
@@ -45,14 +45,17 @@ export default defineCommand(
       ];
       if (faults.length > 0)
         throw new UserError(`The example could not run. It needs bash and git.\n${faults.join('\n')}`);
-      const scores = await score(audit);
-      emit(args, { workspace, ...scoresJson(scores) }, () => [
+      const report = await writeReport(audit);
+      emit(args, { workspace, ...reportJson(report) }, () => [
         '',
-        ...scoresView(scores),
+        ...scoresView(report.scores),
         heading('Look around'),
         printableLine(`  cd ${shellQuote(workspace)}`),
         '  rescore status',
         '  rescore rerun --executor process',
+        '  rescore verify reports/example/bundle',
+        '',
+        pageLine(report.page),
       ]);
     });
   },

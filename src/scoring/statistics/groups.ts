@@ -13,6 +13,8 @@ export type FactsOf = (trial: TrialSummary) => Facts;
 export interface Entrant {
   system: string;
   trials: ScoredTrial[];
+  /** Whether it also met tasks whose trials cannot be counted, so that its true rate is unknown. */
+  incomplete?: boolean;
 }
 
 /** Systems that met the same tasks under the same conditions, and so may be ranked together. */
@@ -47,7 +49,7 @@ function groupOf(entrants: Entrant[], factsOf: FactsOf): Group {
 export function comparableGroups(entrants: readonly Entrant[], factsOf: FactsOf): Group[] {
   const keyOf = (entrant: Entrant): string => {
     const { units, metrics, conditions } = groupOf([entrant], factsOf);
-    return JSON.stringify([units, metrics.toSorted(), conditions]);
+    return JSON.stringify([units, metrics.toSorted(), conditions, entrant.incomplete && entrant.system]);
   };
   return [...groupBy(entrants, keyOf).values()]
     .map((members) => groupOf(members, factsOf))
@@ -91,6 +93,9 @@ export function whyApart(group: Group, other: Group): string {
       ? [`the task sets differ (${extentOf(group)} against ${extentOf(other)}, with ${shared} in common)`]
       : []),
     ...conditionDifferences(group, other),
+    ...[...group.entrants, ...other.entrants]
+      .filter(({ incomplete }) => incomplete)
+      .map(({ system }) => `the denominator of ${system} is unknown`),
     ...(group.metrics.toSorted().join() === other.metrics.toSorted().join() ? [] : ['the metrics differ']),
   ];
   const [these, those] = [group, other].map(({ entrants }) => sample(entrants.map(({ system }) => system)));

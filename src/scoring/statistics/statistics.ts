@@ -5,8 +5,8 @@ import { unique } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { compareText, didYouMean } from '../../support/text.js';
 import type { ScoredTrial } from '../outcomes.js';
+import type { Scores } from '../score.js';
 import type { AuditState } from '../state.js';
-import { type Tally, tallyTasks } from '../tally.js';
 import type { Resampling } from './bootstrap.js';
 import {
   fewTasks,
@@ -64,14 +64,19 @@ export interface StatisticsInput {
   /** In the population or not. */
   ingested: readonly ScoredTrial[];
   excluded: Measure['excluded'];
-  tally: Tally;
+  scores: Pick<Scores, 'rows' | 'tally'>;
   factsOf: FactsOf;
   taskFacts: ReadonlyMap<string, Facts>;
   settings: ReportSettings;
 }
 
 /** `overrides` outrank the `[report]` table of `audit.toml`. */
-export function statisticsOf(audit: Audit, state: AuditState, overrides: ReportSettings = {}): Statistics {
+export function statisticsOf(
+  audit: Audit,
+  state: AuditState,
+  scores: Scores,
+  overrides: ReportSettings = {},
+): Statistics {
   const trialFacts = new Map<string, Facts>();
   for (const task of unique(state.population.map(({ trial }) => trial.task))) {
     for (const { id, facts } of audit.catalog.trialsOfTask(task)) trialFacts.set(id, facts);
@@ -82,7 +87,7 @@ export function statisticsOf(audit: Audit, state: AuditState, overrides: ReportS
     population: state.population,
     ingested: settings.cited?.length ? state.trials.map(state.scored) : [],
     excluded: audit.settings.population.excluded ?? 'omit',
-    tally: tallyTasks(state.population, state.findingStates),
+    scores,
     factsOf: ({ id }) => trialFacts.get(id) ?? {},
     taskFacts: new Map(audit.catalog.tasks().map(({ id, facts }) => [id, facts])),
     settings,
@@ -90,9 +95,13 @@ export function statisticsOf(audit: Audit, state: AuditState, overrides: ReportS
 }
 
 export function analyse(input: StatisticsInput): Statistics {
-  const { population, excluded, tally, factsOf, taskFacts, settings } = input;
+  const { population, excluded, scores, factsOf, taskFacts, settings } = input;
   const resampling = { seed: settings.seed ?? 1, resamples: settings.resamples ?? 10_000 };
-  const entrants = entrantsOf(population);
+  const incomplete = new Set(scores.rows.filter((row) => row.uncountedTasks).map(({ system }) => system));
+  const entrants = entrantsOf(population).map((entrant) => ({
+    ...entrant,
+    incomplete: incomplete.has(entrant.system),
+  }));
   const groups = comparableGroups(entrants, factsOf);
   checkNames(input, groups);
 
@@ -100,16 +109,17 @@ export function analyse(input: StatisticsInput): Statistics {
     metrics.toSorted((a, b) => Number(b === settings.metric) - Number(a === settings.metric));
   const headline = (group: Group): Measure => ({ metric: metricsOf(group)[0] as string, excluded });
   const describe = (group: Group, name: string): GroupStatistics => {
-    const rankings = metricsOf(group).map((metric) => rank(group.entrants, { metric, excluded }, resampling));
+    const counted = group.entrants.filter((entrant) => !entrant.incomplete);
+    const rankings = metricsOf(group).map((metric) => rank(counted, { metric, excluded }, resampling));
     const systems = unique([...(rankings[0]?.systems ?? []), ...group.entrants].map(({ system }) => system));
-    const ordered = group.entrants.toSorted((a, b) => systems.indexOf(a.system) - systems.indexOf(b.system));
+    const ordered = counted.toSorted((a, b) => systems.indexOf(a.system) - systems.indexOf(b.system));
     return {
       name,
       extent: extentOf(group),
       systems,
       conditions: group.conditions,
       rankings,
-      variations: variationsOf(ordered, headline(group), tally),
+      variations: variationsOf(ordered, headline(group), scores.tally),
       splits: (settings.split ?? USUAL_SPLITS).flatMap((fact) => splitsOf(ordered, headline(group), fact, taskFacts)),
     };
   };
@@ -132,6 +142,9 @@ export function analyse(input: StatisticsInput): Statistics {
         ...fewTasks(group, headline(group)),
         ...mixedConditions(group, factsOf),
       ]),
+      ...[...incomplete].map(
+        (system) => `The denominator of ${system} is unknown, so its rates are upper bounds and have no statistics.`,
+      ),
       ...unevenReview(review),
       ...(wantsShared && !shared ? ['No task and metric is shared by all the systems, so they stay unranked.'] : []),
       ...(shared

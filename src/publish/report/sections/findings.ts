@@ -1,0 +1,143 @@
+import { nameOf } from '../../../corrections/finding.js';
+import type { FindingState } from '../../../rerun/corrections.js';
+import { counts } from '../../../scoring/tally.js';
+import { type Digest, shortDigest } from '../../../support/digest.js';
+import { count, sample } from '../../../support/text.js';
+import type { Dossier } from '../../dossier.js';
+import type { Quote } from '../../quotes.js';
+import { trialsIn } from '../caveats.js';
+import type { ReportData } from '../data.js';
+import { type Draft, gridOf, heading, list, paragraph, table } from '../document.js';
+import { NONE, sentence } from '../format.js';
+
+const DIFF_LINES = 120;
+const LINE_LENGTH = 400;
+
+const occurrencesOf = ({ occurrences }: Dossier): number => occurrences.flatMap(({ trials }) => trials).length;
+const kindOf = ({ kind, direction }: FindingState): string => (direction === 'tighten' ? `${kind}, tightens` : kind);
+const receiptsText = (receipts: readonly Digest[]): string => receipts.map(shortDigest).join(' ') || NONE;
+
+export function findingsSection(data: ReportData): Draft {
+  const { dossiers, scores } = data;
+  const overview = gridOf(
+    dossiers,
+    [
+      ['Task', ({ finding }) => finding.task],
+      ['Finding', ({ finding }) => finding.title],
+      ['Kind', ({ state }) => kindOf(state)],
+    ],
+    [
+      ['Trials', occurrencesOf],
+      ['Changed', ({ changed }) => trialsIn(changed)],
+    ],
+  );
+  const uncounted = gridOf(
+    scores.findings.filter((finding) => !counts(finding)),
+    [
+      ['Finding', (finding) => `${nameOf(finding)}: ${finding.title}`],
+      ['State', ({ status, state }) => (status === 'draft' ? 'draft' : state)],
+      [
+        'Why',
+        ({ status, problems }) => (status === 'draft' ? 'It has not been accepted.' : sentence(sample(problems))),
+      ],
+    ],
+  );
+  return [
+    heading(2, 'Findings'),
+    dossiers.length === 0 && paragraph('No finding counts.'),
+    table(overview, {
+      name: 'findings',
+      caption: 'The findings that count, with the trials that each explains and the outcomes that it changed.',
+    }),
+    table(uncounted, { caption: 'These findings change no score and are not in the tally.' }),
+    dossiers.map((dossier) => findingSection(dossier, data)),
+  ];
+}
+
+function findingSection(dossier: Dossier, data: ReportData): Draft {
+  const { finding, instruction, assertion, diff, state } = dossier;
+  const place = ({ file, line }: Quote): string => `${file}, line ${line}`;
+  return [
+    heading(3, `${finding.task}: ${finding.title}`),
+    paragraph(statusOf(dossier), `${finding.kind === 'defect' ? 'Defect' : 'Ambiguity'} ${finding.id}.`),
+    (finding.explanation ?? '').split(/\n\s*\n/).map((text) => text.trim() !== '' && paragraph(text.trim())),
+    instruction && [
+      paragraph(
+        `${place(instruction)}${instruction.chosen ? '' : '; the closest sentence, picked by shared words'}:`,
+        'The instruction',
+      ),
+      { kind: 'quote', text: instruction.text },
+    ],
+    assertion && [
+      paragraph(`${place(assertion)}:`, 'The assertion'),
+      { kind: 'code', language: 'text', text: clipped(assertion.text) },
+    ],
+    !!finding.clarification?.trim() && [
+      paragraph('', 'The sentence to add'),
+      { kind: 'quote', text: finding.clarification.trim() },
+    ],
+    diff !== '' && [
+      paragraph('', finding.kind === 'defect' ? 'The correction' : 'The change that accepts both readings'),
+      { kind: 'code', language: 'diff', text: clipped(diff) },
+    ],
+    evidenceOf(dossier, data),
+    list(state.notes.map(sentence)),
+  ];
+}
+
+function statusOf({ finding, state, changed, regraded, environment }: Dossier): string {
+  if (finding.kind === 'ambiguity') {
+    const tried = state.state === 'no-steps' ? '' : ` The change that accepts both readings is ${state.state}.`;
+    return `It counts only in the hypothetical figures.${tried}`;
+  }
+  if (state.state === 'no-steps') return 'It has no correction, so it was not tested and changes no outcome.';
+  return (
+    `Its correction ${finding.direction}s the evaluator, is verified, and changes ${count(trialsIn(changed), 'trial')}.` +
+    (regraded ? ' It rests on regrading archived results.' : '') +
+    (environment && !environment.published ? ' The environment was not the published one.' : '')
+  );
+}
+
+function evidenceOf(dossier: Dossier, { portable }: ReportData): Draft {
+  const { occurrences, controls, changed } = dossier;
+  const occurrenceGrid = gridOf(
+    occurrences,
+    [
+      ['System', (row) => row.system],
+      ['Trials affected', (row) => sample(row.trials, 8) || NONE],
+    ],
+    [['Occurrences', (row) => `${row.trials.length} of ${row.of}`]],
+  );
+  const controlGrid = gridOf(controls, [
+    ['Control', (row) => row.name],
+    ['Result', (row) => portable(row.result)],
+    [
+      'As required',
+      ({ state, detail }) =>
+        `${state === 'held' ? 'yes' : state.replaceAll('-', ' ')}${detail ? `: ${portable(detail)}` : ''}`,
+    ],
+    ['Receipts', (row) => receiptsText(row.receipts)],
+  ]);
+  const changeGrid = gridOf(changed, [
+    ['Changed trial', (row) => row.trial],
+    ['Outcome', ({ metric, from, to }) => `${from} to ${to}${metric === 'pass' ? '' : ` (${metric})`}`],
+    ['Receipts', (row) => receiptsText(row.receipts)],
+  ]);
+  return [
+    occurrencesOf(dossier) > 0 ? table(occurrenceGrid) : paragraph('No trial in the population is tagged with it.'),
+    table(controlGrid),
+    table(changeGrid),
+  ];
+}
+
+/** A list of required tests can be one line of a megabyte. */
+function clipped(text: string): string {
+  const lines = text.trimEnd().split('\n');
+  const shown = lines
+    .slice(0, DIFF_LINES)
+    .map((line) => (line.length > LINE_LENGTH ? `${line.slice(0, LINE_LENGTH).replace(/\p{Cs}$/u, '')}…` : line));
+  const more = lines.length - shown.length;
+  return [...shown, ...(more > 0 ? [`… ${count(more, 'more line')}; the bundle has the finding in full`] : [])].join(
+    '\n',
+  );
+}

@@ -1,0 +1,49 @@
+import { countTrials } from '../../../ingest/summary.js';
+import { unique } from '../../../support/collections.js';
+import { count } from '../../../support/text.js';
+import { trialsIn, unfinishedWork } from '../caveats.js';
+import type { ReportData } from '../data.js';
+import { callout, type Draft, paragraph } from '../document.js';
+
+export function summarySection(data: ReportData, bundleDigest: string): Draft {
+  const { state, scores } = data;
+  const trials = state.population.map(({ trial }) => trial);
+  const { tasks, passes, failures, excluded } = countTrials(trials);
+  const systems = unique(trials.map(({ system }) => system)).length;
+  const became = (verdict: string): number => trialsIn(scores.changed.filter(({ corrected }) => corrected === verdict));
+  const ambiguous = state.population.filter(({ standings }) =>
+    Object.values(standings).some(({ corrected, hypothetical }) => corrected !== hypothetical),
+  ).length;
+  const severalMetrics = trials.some(({ verdicts }) => Object.keys(verdicts).length > 1);
+  const { defectOnly, ambiguityOnly, both } = scores.tally;
+  return [
+    callout('This audit is unfinished', unfinishedWork(data)),
+    callout('Warnings', data.warnings),
+    paragraph(
+      `This audit covers ${count(trials.length, 'trial')} of ${count(systems, 'system')} on ${count(tasks, 'task')}. ` +
+        `The archive has ${count(passes, 'pass', 'passes')} and ${count(failures, 'failure')}` +
+        `${severalMetrics ? ' (on any metric)' : ''}, and excludes ${count(excluded, 'trial')}. ` +
+        `A defect in the evaluator was found in ${count(defectOnly.length + both.length, 'task')}, and an ambiguous ` +
+        `instruction in ${ambiguityOnly.length + both.length}.`,
+    ),
+    paragraph(
+      (scores.changed.length === 0
+        ? 'No outcome has changed, so the corrected scores are the archived ones.'
+        : `With the submissions unchanged, verified corrections turned ${count(became('pass'), 'failure')} into ` +
+          `${became('pass') === 1 ? 'a pass' : 'passes'}` +
+          `${became('fail') > 0 ? `, and took away ${count(became('fail'), 'pass', 'passes')}` : ''}.`) +
+        (ambiguous > 0
+          ? ` Another ${count(ambiguous, 'failure was', 'failures were')} judged ambiguous, which counts only in the hypothetical figures.`
+          : ''),
+    ),
+    scores.modelLabelled &&
+      paragraph(
+        'Tags given by a model count in this audit. The reviewers are listed under Method and limits.',
+        'Model-labelled.',
+      ),
+    paragraph(
+      'The bundle beside this report holds the receipts. This command checks it, and must name the same digest:',
+    ),
+    { kind: 'code', language: 'text', text: `rescore verify bundle\n${bundleDigest}` },
+  ];
+}

@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { ReportSettings } from '../../audit/settings.js';
+import type { Scores } from '../../scoring/score.js';
+import { deriveState } from '../../scoring/state.js';
+import type { Statistics } from '../../scoring/statistics/statistics.js';
+import type { Audit } from '../../store/audit.js';
+import { listFolder, writeAtomically } from '../../support/disk.js';
+import { writeBundle } from '../bundle/write.js';
+import { writeIssues } from '../issues/write.js';
+import { unfinishedWork } from './caveats.js';
+import { gatherReport } from './data.js';
+import { renderReport } from './render.js';
+
+export interface ReportOptions {
+  /** These outrank the `[report]` table of `audit.toml`. */
+  settings?: ReportSettings;
+  /** Whether the bundle holds whole hidden tests. */
+  includeTests?: boolean;
+  /** Whether the bundle holds the agents' trajectories. */
+  includeTrajectories?: boolean;
+}
+
+export interface WrittenReport {
+  folder: string;
+  page: string;
+  /** Relative to the folder. Those of `issues/` and `bundle/` are not among them. */
+  files: string[];
+  issues: string[];
+  /** The bundle's. */
+  digest: string;
+  /** What is left to do. Empty for a finished audit. */
+  unfinished: string[];
+  warnings: string[];
+  scores: Scores;
+  statistics: Statistics;
+}
+
+/** Writes `reports/<audit>/`: the page, the tables, the charts, the issues and the bundle. Nothing is run. */
+export async function writeReport(
+  audit: Audit,
+  { settings = {}, ...included }: ReportOptions = {},
+): Promise<WrittenReport> {
+  const state = await deriveState(audit);
+  // First, so that a mistaken setting leaves the last report whole.
+  const data = await gatherReport(audit, state, settings);
+  const folder = audit.paths.reports;
+  const bundle = await writeBundle(audit, state, path.join(folder, 'bundle'), included);
+  const issues = await writeIssues(audit, state, path.join(folder, 'issues'));
+  const files = renderReport(data, bundle.digest);
+  for (const [name, content] of files) writeAtomically(path.join(folder, name), content, { flush: false });
+  removeStale(folder, files);
+  return {
+    folder,
+    page: path.join(folder, 'report.html'),
+    files: [...files.keys()],
+    issues: issues.files,
+    digest: bundle.digest,
+    unfinished: unfinishedWork(data),
+    warnings: [...data.warnings, ...bundle.warnings, ...issues.warnings],
+    scores: data.scores,
+    statistics: data.statistics,
+  };
+}
+
+/** A table left from an earlier report would be taken for part of this one. */
+function removeStale(folder: string, files: ReadonlyMap<string, string>): void {
+  for (const below of ['tables', 'charts']) {
+    for (const entry of listFolder(path.join(folder, below))) {
+      const name = `${below}/${entry.name}`;
+      if (entry.isFile() && /\.(csv|tex|svg)$/.test(name) && !files.has(name)) fs.rmSync(path.join(folder, name));
+    }
+  }
+}
