@@ -89,7 +89,7 @@ const mutators: Record<string, Mutator> = {
     const isPiece = !!node.parent && isText(node.parent);
     if (isPiece && !STRING.test(node.type)) return undefined;
     const others = otherValues(context, key, value);
-    const texts = isPiece ? [WRONG_TEXT] : key === undefined ? ['', WRONG_TEXT] : [...others, WRONG_TEXT, ''];
+    const texts = isPiece ? [WRONG_TEXT] : [...others, '', WRONG_TEXT];
     const quote = node.text.startsWith("'") ? "'" : '"';
     const edits = texts.filter((text) => text !== value).map((text) => replacing(node, quote + text + quote));
     return { key, value, edits };
