@@ -1,12 +1,13 @@
 import { type AuditLocation, type AuditPaths, locateAudit } from '../../audit/workspace.js';
 import { executorNames } from '../../executors/index.js';
 import { UserError } from '../../support/errors.js';
+import { draftPreventions } from '../../triage/lint/draft.js';
 import { lint } from '../../triage/lint/lint.js';
 import { defineCommand, listOption, textOption } from '../command.js';
-import { emit, warn } from '../output.js';
+import { emit, note, warn } from '../output.js';
 import { showingProgress } from '../progress.js';
-import { lintView } from '../views/lint.js';
-import { interruptible } from '../with-audit.js';
+import { draftsView, lintView } from '../views/lint.js';
+import { interruptible, withAudit } from '../with-audit.js';
 
 const runOption = { requiresArg: true, implies: 'run' } as const;
 
@@ -27,6 +28,7 @@ export default defineCommand(
       .option('format', { ...textOption, describe: 'The format of the tasks (default: detected)' })
       .option('task', { ...listOption, describe: 'Only this task; * is a wildcard' })
       .option('all', { type: 'boolean', describe: 'Print every flag, not only the first few of each rule' })
+      .option('draft', { type: 'boolean', describe: 'Write draft findings that protect hidden names and files' })
       .option('run', { type: 'boolean', describe: 'Also run the reference and an empty submission' })
       .option('repeats', { ...runOption, type: 'number', describe: 'Runs of each (default: policy.repeats, or 3)' })
       .option('executor', { ...runOption, type: 'string', choices: executorNames, describe: 'Default: docker' })
@@ -45,6 +47,7 @@ export default defineCommand(
       .example('$0 lint tasks --run --task "port-*"', 'Also check that the controls hold'),
   async (args) => {
     const { path, format, task: tasks, repeats, executor, image, jobs } = args;
+    if (args.draft) locateAudit(args);
     const run = args.run && { repeats, executor, image, jobs, audit: auditIfAny(args) };
     const report = run
       ? await interruptible((signal) =>
@@ -53,6 +56,10 @@ export default defineCommand(
       : await lint(path, { format, tasks });
     warn(report.warnings);
     emit(args, report.flags, () => lintView(report, args.all));
+    if (args.draft) {
+      const drafts = await withAudit(args, (audit) => draftPreventions(audit, report.flags));
+      for (const line of draftsView(drafts)) note(line);
+    }
     return report.flags.length === 0;
   },
 );

@@ -1,5 +1,6 @@
 import { groupBy, unique } from '../../support/collections.js';
 import { count, printableLine } from '../../support/text.js';
+import type { PreventiveDraft } from '../../triage/lint/draft.js';
 import type { LintReport } from '../../triage/lint/lint.js';
 import { heading } from '../output.js';
 
@@ -23,4 +24,14 @@ export function lintView({ tasks, flags }: LintReport, all = false): string[] {
     `${byTask.length} of ${count(checked, 'task')} flagged${byTask.length > 1 ? ', the riskiest first' : ''}.`,
     ...sections,
   ];
+}
+
+export function draftsView(drafts: readonly PreventiveDraft[]): string[] {
+  if (drafts.length === 0) return ['Nothing was drafted: only name-collision and overwritten-file have a repair.'];
+  const lines = drafts.flatMap(({ task, state, file, problems }) => [
+    { written: `Wrote the draft ${file}.`, exists: `Kept ${file}.`, impossible: `No draft for ${task}:` }[state],
+    ...problems.map((problem) => `  ${problem}`),
+  ]);
+  if (drafts.some(({ file }) => file)) lines.push('To see what the drafts would change, run: rescore rerun');
+  return lines.map(printableLine);
 }

@@ -4,7 +4,7 @@ import type { Flag, LintRule } from '../rule.js';
 import { stringsOn } from '../words.js';
 
 const LITERAL = String.raw`(?:[rf]?"((?:\\.|[^"\\])+)"|[rf]?'((?:\\.|[^'\\])+)'|/((?:\\.|[^/\\])+)/|\x60([^\x60]+)\x60)`;
-const MESSAGE = String.raw`(?:err|Err|warn|Warn|[mM]essage|msg|exc)`;
+const MESSAGE = '(?:err|Err|warn|Warn|[mM]essage|msg|exc)';
 
 /** Assertions that a message holds some words. The first literal after each is the wording. */
 const CHECKS = [
