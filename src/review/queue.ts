@@ -2,9 +2,12 @@ import { selector } from '../audit/population.js';
 import { type Outcome, outcomeOf, type TrialSummary } from '../audit/trial.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
-import { compareText } from '../support/text.js';
 import { type Judgement, judge } from './judgement.js';
+import { inOrder, origins } from './queue-order.js';
+import type { RuleName } from './suggestion.js';
 import { TagBook } from './tag-book.js';
+import { taskSuspicion } from './task-suspicion.js';
+import { readTriaged, stampOf, type Triaged } from './triage-cache.js';
 
 export interface QueueFilter {
   /** Names or `*` patterns. */
@@ -14,6 +17,10 @@ export interface QueueFilter {
   /** Null selects the unreviewed. */
   tags?: Judgement[];
   reviewer?: string;
+  /** Only trials for which one of these rules has a suggestion. */
+  rules?: RuleName[];
+  /** The ids of groups of like failures. */
+  groups?: string[];
   /** Failures by default. */
   outcomes?: Outcome[];
   /** Also list trials outside the population. */
@@ -33,26 +40,43 @@ export interface QueueItem {
   reviewers: string[];
   note?: string;
   submission: 'present' | 'empty' | 'absent';
+  /** Whether triage has seen it. Until then it has no rules and no group. */
+  triaged: boolean;
+  /** The rules that have a suggestion, the likeliest to matter first. */
+  rules: RuleName[];
+  /** What the first of them says. */
+  suggestion?: string;
+  group?: string;
+  groupTitle?: string;
+  /** The earlier part of its attempt in which all of its failures began, and the trial of that part. */
+  beganIn?: string;
+  under?: string;
 }
 
 export function populationOf(audit: Audit, trials: TrialSummary[] = audit.catalog.summaries()): TrialSummary[] {
   return trials.filter(selector(audit.settings.population));
 }
 
-/** The trials to review: unreviewed first, then disputed, and each of those by task. */
+/** The trials to review, the likeliest to matter first. It uses what the last triage found, and runs no rule itself. */
 export function queue(audit: Audit, filter: QueueFilter = {}, tags: TagBook = new TagBook(audit)): QueueItem[] {
   const { tasks, systems, sources, outcomes = ['fail'] } = filter;
-  const rank = ({ tag }: QueueItem): number => (tag === null ? 0 : tag === 'disputed' ? 1 : 2);
-  return (filter.everySource ? audit.catalog.summaries() : populationOf(audit))
+  const trials = filter.everySource ? audit.catalog.summaries() : populationOf(audit);
+  const listed = trials
     .filter((trial) => outcomes.includes(outcomeOf(trial)))
-    .filter(selector({ tasks, systems, sources }))
-    .map((trial) => itemOf(trial, tags))
+    .filter(selector({ tasks, systems, sources }));
+  const triaged = new Map(unique(listed.map(({ task }) => task)).map((task) => [task, readTriaged(audit, task)]));
+  const under = origins(listed, (task) => audit.catalog.trialsOfTask(task));
+  const items = listed
+    .map((trial) => ({ ...itemOf(trial, tags, triaged.get(trial.task)?.get(trial.id)), under: under.get(trial.id) }))
     .filter((item) => filter.tags?.includes(item.tag) ?? true)
     .filter((item) => filter.reviewer === undefined || item.reviewers.includes(filter.reviewer))
-    .sort((a, b) => rank(a) - rank(b) || compareText(a.task, b.task) || compareText(a.trial, b.trial));
+    .filter((item) => filter.rules?.some((rule) => item.rules.includes(rule)) ?? true)
+    .filter((item) => filter.groups?.includes(item.group ?? '') ?? true);
+  return inOrder(items, taskSuspicion(trials));
 }
 
-function itemOf(trial: TrialSummary, tags: TagBook): QueueItem {
+function itemOf(trial: TrialSummary, tags: TagBook, cached: Triaged | undefined): QueueItem {
+  const triaged = cached?.stamp === stampOf(trial) ? cached : undefined;
   const records = tags.records(trial);
   const counted = tags.counted(trial);
   const uncounted = records.filter((record) => !counted.includes(record));
@@ -68,5 +92,11 @@ function itemOf(trial: TrialSummary, tags: TagBook): QueueItem {
     reviewers: unique(records.map((record) => record.reviewer)),
     note: records.findLast((record) => record.note)?.note,
     submission: !trial.submission ? 'absent' : trial.submission.bytes === 0 ? 'empty' : 'present',
+    triaged: triaged !== undefined,
+    rules: triaged?.suggestions.map(({ rule }) => rule) ?? [],
+    suggestion: triaged?.suggestions[0]?.summary,
+    group: triaged?.group?.id,
+    groupTitle: triaged?.group?.title,
+    beganIn: trial.beganIn,
   };
 }

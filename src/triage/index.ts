@@ -64,7 +64,7 @@ export async function triageTask(
     if (!fresh && kept?.inputs === inputs) triaged.set(trial.id, kept);
     else {
       const warned = warnings.length;
-      const found = await triageTrial(reader.view(trial));
+      const found = await triageTrial(await reader.view(trial));
       // What could not be read is tried again next time.
       triaged.set(trial.id, { ...found, inputs: warnings.length > warned ? '' : inputs, stamp: stampOf(trial) });
     }

@@ -1,11 +1,12 @@
 import { INSTRUCTION } from '../audit/task.js';
-import { outcomeOf, type TestResult, type Trial } from '../audit/trial.js';
+import { outcomeOf, type Trial } from '../audit/trial.js';
 import { Bench } from '../rerun/bench.js';
 import type { Audit } from '../store/audit.js';
 import { readInside } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
-import { extractValues, plainMessage } from './messages/index.js';
-import type { Failure, TaskView, TrialView } from './rule.js';
+import type { FileTree } from '../support/tree.js';
+import { failuresOf } from './failures.js';
+import type { TaskView, TrialView } from './rule.js';
 import { hiddenFiles, submittedFiles } from './sources.js';
 
 export type Warn = (message: string) => void;
@@ -44,7 +45,7 @@ export class TaskReader {
     return new TaskReader(audit, bench, warn);
   }
 
-  view(trial: Trial): TrialView {
+  async view(trial: Trial): Promise<TrialView> {
     const { bench } = this;
     const read = <T>(work: () => T): T | undefined => this.#unlessUnreadable(trial.id, work);
     const submission = once(() => trial.submission && this.#audit.blobs.getSubmission(trial.submission));
@@ -52,6 +53,10 @@ export class TaskReader {
       const file = trial.files.log;
       return (file && read(() => readInside(this.#audit.rootOf(trial), file))?.toString()) || '';
     });
+    const rawResults = once(
+      async (): Promise<FileTree> =>
+        (await this.#rawResults(trial).catch(reporting(trial.id, this.#warn))) ?? new Map(),
+    );
     const instruction = (trial.part && bench?.format.instructionFile?.(trial.part)) || INSTRUCTION;
     const failing = trial.failing ?? [];
     return {
@@ -59,7 +64,7 @@ export class TaskReader {
       outcome: outcomeOf(trial),
       task: this.#task(),
       instruction: bench?.files.get(instruction)?.content.toString(),
-      failures: failuresOf(failing, log),
+      failures: await failuresOf(failing, { log, rawResults }),
       unrun: failing.filter(({ status }) => status !== 'failed').map(({ id }) => id),
       submitted: once(() => {
         const handedIn = submission();
@@ -69,17 +74,18 @@ export class TaskReader {
         const handedIn = submission();
         return handedIn && handedIn.kind !== 'tree' ? handedIn.content.toString() : undefined;
       }),
-      reported: once(async () => (await this.#reported(trial).catch(reporting(trial.id, this.#warn))) ?? []),
+      reported: once(async () => {
+        const raw = await rawResults();
+        return (
+          (raw.size > 0 && read(() => bench?.format.regrader?.reported?.(raw, bench.evaluator(bench.original)))) || []
+        );
+      }),
       log,
     };
   }
 
-  async #reported(trial: Trial): Promise<TestResult[]> {
-    const { bench } = this;
-    const regrader = bench?.format.regrader;
-    if (!bench || !regrader?.reported || !trial.regradable) return [];
-    const raw = await regrader.rawResults(this.#audit.rootOf(trial), trial);
-    return regrader.reported(raw, bench.evaluator(bench.original));
+  async #rawResults(trial: Trial): Promise<FileTree | undefined> {
+    return trial.regradable ? this.bench?.format.regrader?.rawResults(this.#audit.rootOf(trial), trial) : undefined;
   }
 
   #unlessUnreadable<T>(subject: string, read: () => T): T | undefined {
@@ -97,25 +103,4 @@ function reporting(subject: string, warn: Warn): (error: unknown) => undefined {
     warn(`${subject} was triaged in part. ${error.message}`);
     return undefined;
   };
-}
-
-function failuresOf(failing: readonly TestResult[], log: () => string): Failure[] {
-  const failed = failing.filter(({ status }) => status === 'failed');
-  const parents = new Set(failed.flatMap(({ id }) => [...id.matchAll(/\//g)].map(({ index }) => id.slice(0, index))));
-  return failed.flatMap(({ id, message: archived }) => {
-    const message = plainMessage(archived || panicIn(log(), id));
-    const saysNothing = message.replace(/^\s*(===|---) .*/gm, '').trim() === '';
-    return parents.has(id) && saysNothing ? [] : { test: id, message, values: extractValues(message) };
-  });
-}
-
-/** Reports of Rust's tests often lack the message, which the log has under the name of the test's thread. */
-function panicIn(log: string, test: string): string {
-  const name = test.split(/[ $.]/).at(-1) ?? '';
-  const [at] = [name, name.slice(name.indexOf('::') + 2)]
-    .map((thread) => log.indexOf(`thread '${thread}' `))
-    .filter((index) => index >= 0);
-  if (at === undefined) return '';
-  const panic = log.slice(log.lastIndexOf('\n', at) + 1, at + 5000);
-  return panic.split(/\n\s*(?:note: run with|stack backtrace:|thread '|---- |failures:)/)[0] ?? '';
 }

@@ -1,9 +1,10 @@
 import { trialDetail } from '../../scoring/trial-detail.js';
 import { readInside } from '../../support/disk.js';
 import { printable } from '../../support/text.js';
+import { triageTask } from '../../triage/index.js';
 import { defineCommand } from '../command.js';
 import { emit, heading, warn } from '../output.js';
-import { evidenceView, summaryView } from '../views/trial.js';
+import { evidenceView, summaryView, triageView } from '../views/trial.js';
 import { withAudit } from '../with-audit.js';
 
 export default defineCommand(
@@ -23,9 +24,13 @@ export default defineCommand(
       const detail = await trialDetail(audit, args.trial);
       const log =
         args.log && detail.files.log ? readInside(audit.rootOf(detail), detail.files.log)?.toString() : undefined;
-      warn(detail.warnings);
-      emit(args, { ...detail, log }, () => [
+      const triaged = await triageTask(audit, detail.task);
+      const suggestions = triaged.suggestions.filter(({ trial }) => trial === detail.trial);
+      const group = triaged.groups.find(({ trials }) => trials.includes(detail.trial));
+      warn([...detail.warnings, ...triaged.warnings.filter((warning) => warning.startsWith(`${detail.trial} `))]);
+      emit(args, { ...detail, suggestions, group, log }, () => [
         ...summaryView(detail),
+        ...(args.why ? [] : triageView(detail.trial, suggestions, group, args.full ?? false)),
         ...(args.why ? [] : evidenceView(detail, args.full ?? false)),
         ...(args.log ? [heading('Log'), printable(log ?? '  Not at hand.')] : []),
       ]);

@@ -1,9 +1,10 @@
+import type { FailureGroup, Suggestion, SuggestionEvidence } from '../../review/suggestion.js';
 import type { TrialDetail } from '../../scoring/trial-detail.js';
 import { count, printable, printableLine, sample } from '../../support/text.js';
 import type { TestSource } from '../../syntax/locate-test.js';
 import { colouredDiff, heading, indent, style, textTable } from '../output.js';
 
-const SHOWN = { tests: 20, messageLines: 40, sourceLines: 60, diffLines: 600 };
+const SHOWN = { tests: 20, evidence: 5, messageLines: 40, sourceLines: 60, diffLines: 600 };
 
 export function summaryView(detail: TrialDetail): string[] {
   const { trial, task, part, system, outcome, exclusion, tag, facts } = detail;
@@ -48,6 +49,36 @@ export function summaryView(detail: TrialDetail): string[] {
           ]
         : []),
     ]),
+  ];
+}
+
+export function triageView(
+  trial: string,
+  suggestions: readonly Suggestion[],
+  group: FailureGroup | undefined,
+  full: boolean,
+): string[] {
+  const describe = ({ file, line, test, expected, actual, text }: SuggestionEvidence): string[] => {
+    const place = file && (line ? `${file}:${line}` : file);
+    const head = [place, test !== expected && test, text].filter(Boolean).join('  ');
+    const values = expected === undefined ? [] : [`  expected  ${expected}`, `  actual    ${actual}`];
+    return [...(head ? [head] : []), ...values].map((shown) => `    ${printableLine(shown)}`);
+  };
+  const others = group?.trials.filter((other) => other !== trial) ?? [];
+  return [
+    ...(suggestions.length > 0 ? [heading('Suggestions')] : []),
+    ...suggestions.flatMap(({ rule, summary, evidence }) => [
+      `  ${style.yellow(rule)}: ${printableLine(summary)}`,
+      ...(full ? evidence : evidence.slice(0, SHOWN.evidence)).flatMap(describe),
+      ...(!full && evidence.length > SHOWN.evidence ? ['    … (--full shows more)'] : []),
+    ]),
+    ...(group && others.length > 0
+      ? [
+          heading(`Group ${group.id}`),
+          `  ${printableLine(group.title)}`,
+          `  ${count(others.length, 'other trial')} failed alike: ${printableLine(sample(others, full ? others.length : 5))}`,
+        ]
+      : []),
   ];
 }
 

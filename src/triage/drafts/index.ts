@@ -74,7 +74,7 @@ async function draftOne(
   );
   const loosenings = standing.filter(({ direction }) => direction === 'loosen');
   const files = (await applyFindings(bench.files, loosenings, testList)).at(-1)?.after ?? bench.files;
-  const views = trials.map((id) => reader.view(audit.trial(id)));
+  const views = await Promise.all(trials.map((id) => reader.view(audit.trial(id))));
   const repair = await repairer(views, files, { testList, baseFiles: bench.environment?.baseFiles });
 
   if (existing) {

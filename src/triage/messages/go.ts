@@ -63,7 +63,8 @@ export function testifyError(text: string): string | undefined {
   return /^\s*Error: +\t(.*(?:\n[ \t]*\t +\t.*)*)/m.exec(text)?.[1]?.replace(/^[ \t]*?\t +\t/gm, '');
 }
 
-function valuesOf(text: string): Values[] {
+/** What one call of `t.Errorf`, or one of testify's assertions, wrote. */
+export function readGoText(text: string): Values[] {
   const error = testifyError(text);
   if (error !== undefined) return byPhrases(error, TESTIFY);
   const diff = /\((-want,? \+got|-got,? \+want)\):?\n/.exec(text);
@@ -74,4 +75,4 @@ function valuesOf(text: string): Values[] {
 
 /** Go's `testing`, testify and go-cmp. */
 export const readGo: MessageReader = (message) =>
-  goEntries(message).flatMap(({ file, line, text }) => valuesOf(text).map((values) => ({ ...values, file, line })));
+  goEntries(message).flatMap(({ file, line, text }) => readGoText(text).map((values) => ({ ...values, file, line })));

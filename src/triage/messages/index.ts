@@ -1,4 +1,4 @@
-import { readGo } from './go.js';
+import { readGo, readGoText } from './go.js';
 import { readJavaScript } from './javascript.js';
 import { readPython } from './python.js';
 import { readRust } from './rust.js';
@@ -6,8 +6,18 @@ import type { MessageReader, Values } from './values.js';
 
 export { type Relation, unquoted, type Values } from './values.js';
 
-/** The first that finds anything is believed, so the readers with the surest marks come first. */
-const readers: readonly MessageReader[] = [readGo, readRust, readJavaScript, readPython];
+/** One runner's prose can look like another's assertion, so a message that bears a runner's mark goes to it alone. */
+const readers: readonly { mark: RegExp; read: MessageReader }[] = [
+  { mark: /^(?:=== RUN|[ \t]*--- FAIL:|[ \t]*[\w./-]{1,200}\.go:\d+:)(?: |$)/m, read: readGo },
+  { mark: /\bpanicked at |^[ \t]*left: .*\n[ \t]*right: |expected substring: /m, read: readRust },
+  { mark: /^E {2,}\S|^[ \t]*File ".*", line \d+|^(?:AssertionError: )?assert /m, read: readPython },
+];
+
+function readUnmarked(message: string): Values[] {
+  // A report may keep only the text that a Go test logged, without its place.
+  const found = [readJavaScript, readPython, readGoText].map((read) => read(message));
+  return found.find((values) => values.length > 0) ?? [];
+}
 
 /** Messages are untrusted, and some patterns take time in the square of a line's length. */
 const LIMITS = { line: 2000, message: 100_000 };
@@ -33,13 +43,8 @@ export function plainMessage(message: string): string {
 /** The comparisons that a failing test's message reports, in order. None if it has none, or is of an unknown runner. */
 export function extractValues(message: string): Values[] {
   const text = plainMessage(message);
-  const python = /^E {2,}\S|^\s*File ".*", line \d+|^(?:AssertionError: )?assert /m.test(text);
-  for (const read of python ? [readGo, readPython] : readers) {
-    const found = read(text);
-    if (found.length === 0) continue;
-    return found.map(({ abbreviated, ...values }) =>
-      abbreviated || `${values.expected}${values.actual}`.includes(CUT) ? { ...values, abbreviated: true } : values,
-    );
-  }
-  return [];
+  const read = readers.find(({ mark }) => mark.test(text))?.read ?? readUnmarked;
+  return read(text).map(({ abbreviated, ...values }) =>
+    abbreviated || `${values.expected}${values.actual}`.includes(CUT) ? { ...values, abbreviated: true } : values,
+  );
 }

@@ -12,7 +12,6 @@ const PHRASES: Phrase[] = [
 
 /** Rust's `assert_eq!` and its kin, and panics that print a diff. */
 export const readRust: MessageReader = (message) => {
-  if (!/\bpanicked at |^\s*left: .*\n\s*right: |expected substring: /m.test(message)) return [];
   const diff = /^( *).*\bdiff\b.*\bexpected\b.*\bactual\b.*\n/im.exec(message);
   const found = diff
     ? byDiff(message.slice(diff.index + diff[0].length).replace(new RegExp(`^${diff[1]}`, 'gm'), ''), '-')

@@ -1,0 +1,32 @@
+import { sample } from '../../support/text.js';
+import type { Rule } from '../rule.js';
+import { isEmpty } from './empty-submission.js';
+
+const PROSE = /\.(md|rst|adoc)$|(^|\/)(README|CHANGELOG|LICENSE|NOTES)(\.txt)?$/i;
+
+export const vacuousPass: Rule = {
+  name: 'vacuous-pass',
+  outcomes: ['pass'],
+  check(view) {
+    const { trial, task } = view;
+    const file = trial.files.submission;
+    if (isEmpty(view)) return { summary: 'An empty submission passed.', evidence: [{ file, text: 'empty' }] };
+    if (trial.testCount === 0)
+      return {
+        summary: 'It passed though no test gave a result.',
+        evidence: [{ file: trial.files.log, text: '0 tests' }],
+      };
+
+    const hidden = new Set(task?.hidden.map(({ path }) => path));
+    const paths = view.submitted().map(({ path }) => path);
+    const deletes = /^deleted file mode /m.test(view.content() ?? '');
+    if (paths.length === 0 || deletes || !paths.every((path) => hidden.has(path) || PROSE.test(path))) return undefined;
+    return {
+      summary: `It passed with no change to code that the verifier keeps: only ${sample(paths)}.`,
+      evidence: paths.map((path) => ({
+        file: path,
+        text: hidden.has(path) ? 'replaced by a hidden file' : 'documentation',
+      })),
+    };
+  },
+};
