@@ -10,6 +10,8 @@ export interface Environment {
   build?: string;
   /** A folder that holds the repository, which runs see at `workdir`. */
   folder?: string;
+  /** Whether a run brings all its own files, so that an executor that takes a folder can do without one. */
+  selfContained?: boolean;
   /** Defaults to the image's own. */
   workdir?: string;
   /** Whether `audit.toml` replaced what the task names. */

@@ -16,6 +16,8 @@ export interface AuditPaths {
   tags: string;
   runs: string;
   blobs: string;
+  /** Copies of sources that are URLs, and the files that `download` fetched. */
+  downloads: string;
   /** Can be deleted at any time. */
   cache: string;
   corrections: string;
@@ -39,6 +41,7 @@ function pathsOf(workspace: string, name: string): AuditPaths {
     tags: path.join(folder, 'tags'),
     runs: path.join(folder, 'runs'),
     blobs: path.join(folder, 'blobs'),
+    downloads: path.join(folder, 'downloads'),
     cache: path.join(folder, 'cache'),
     corrections: path.join(workspace, 'corrections', name),
     reports: path.join(workspace, 'reports', name),
@@ -82,6 +85,7 @@ export function initAudit(workspace: string, name = 'main'): { paths: AuditPaths
   addLines(path.join(paths.workspace, '.gitignore'), [
     'audits/*/audit.db*',
     'audits/*/cache/',
+    'audits/*/downloads/',
     'corrections/*/*/*/editing/',
   ]);
   // Digests cover exact bytes, so git must not convert line endings.

@@ -11,6 +11,16 @@ export interface ReadContext {
   root: string;
   /** The source's `options` in `audit.toml`. */
   options: Record<string, string>;
+  /** The source itself, which differs from `root` while tasks are read from another path. */
+  archive?: string;
+  /** Where the source was fetched from, if it is a URL. */
+  url?: string;
+  /** The audit's folder for the files that a `Publisher` lists. */
+  downloads?: string;
+  /** Both of the source's roots, for a format whose archive holds a part of its tasks. Equal where no tasks are given. */
+  roots?: { archive: string; tasks: string };
+  /** The task of this id that the audit uses so far, for a format that must make up ids. */
+  knownTask?(id: string): Task | undefined;
   /** Whatever is passed over must be reported here. */
   report(problem: Problem): void;
 }
@@ -71,8 +81,28 @@ export interface Regrader {
   reported?(raw: FileTree, evaluator: Evaluator): TestResult[];
 }
 
+export interface PublishedFile {
+  url: string;
+  /** Relative to the downloads folder. */
+  path: string;
+  kind: 'submission' | 'verifier' | 'trajectory';
+}
+
+/** For an archive that is only an index. Its trials' `location` and `files` are relative to the downloads folder. */
+export interface Publisher {
+  /** The files of the trials at these locations. `read` takes a URL or an absolute path. */
+  files(
+    context: ReadContext,
+    locations: ReadonlySet<string>,
+    read: (place: string) => Promise<Buffer>,
+  ): Promise<Map<string, PublishedFile[]>>;
+}
+
 /** Reads one kind of archive. */
 export interface ArchiveReader {
+  /** The options that it takes. If given, others are refused, and a `path` reaches it absolute, or as a URL. */
+  options?: Record<string, 'text' | 'path'>;
+  publisher?: Publisher;
   detect(root: string): boolean | Promise<boolean>;
   /** Called for the source's `tasks` path, or for the source itself where it has none. */
   readTasks(context: ReadContext): Stream<Task>;

@@ -5,12 +5,15 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment, RunOutput, RunSpec } from '../audit/run.js';
+import { digestOfValue } from '../support/digest.js';
 import { isFolder } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
 import { writeTree } from '../support/tree.js';
 import { CappedLog } from './capped-log.js';
 import type { Executor } from './executor.js';
 import { collectOutput, digestOfFolder } from './folders.js';
+
+const NO_FOLDER = { reference: 'an empty folder', digest: digestOfValue([]), published: false };
 
 /** Runs on the host in a scratch folder, with no isolation: only for code that the auditor trusts. */
 export const processExecutor: Executor = {
@@ -22,12 +25,16 @@ export const processExecutor: Executor = {
       : { available: false, detail: 'bash is not on the PATH. Install it.' };
   },
 
-  async identify({ folder }) {
+  async identify({ folder, selfContained }) {
+    if (!folder && selfContained) return NO_FOLDER.digest;
     return folder && isFolder(folder) ? digestOfFolder(folder) : undefined;
   },
 
   async prepare(environment) {
     const { task, folder } = environment;
+    if (!folder && environment.selfContained) {
+      return { resolved: NO_FOLDER, run: (spec, signal) => run(environment, spec, signal) };
+    }
     if (!folder || !isFolder(folder)) {
       const cause = folder ? `${folder} is not a folder` : 'it has none';
       throw new UserError(
@@ -37,16 +44,12 @@ export const processExecutor: Executor = {
     }
     return {
       resolved: { reference: folder, digest: digestOfFolder(folder), published: false },
-      run: (spec, signal) => run({ ...environment, folder }, spec, signal),
+      run: (spec, signal) => run(environment, spec, signal),
     };
   },
 };
 
-async function run(
-  environment: Environment & { folder: string },
-  spec: RunSpec,
-  signal?: AbortSignal,
-): Promise<RunOutput> {
+async function run(environment: Environment, spec: RunSpec, signal?: AbortSignal): Promise<RunOutput> {
   if (spec.needsRealPaths) {
     throw new UserError(
       `The process executor cannot run ${environment.task}: ${spec.needsRealPaths}. Use --executor docker.`,
@@ -63,10 +66,12 @@ async function run(
       HOME: below('/home'),
       TMPDIR: below('/tmp'),
     };
-    await fs.promises.cp(fs.realpathSync(environment.folder), places.APP_DIR, {
-      recursive: true,
-      verbatimSymlinks: true,
-    });
+    if (environment.folder) {
+      await fs.promises.cp(fs.realpathSync(environment.folder), places.APP_DIR, {
+        recursive: true,
+        verbatimSymlinks: true,
+      });
+    }
     for (const folder of Object.values(places)) fs.mkdirSync(folder, { recursive: true });
     writeTree(root, spec.files);
     const env = {

@@ -46,6 +46,7 @@ export function environmentOf(audit: Audit, task: Task, grader: SandboxGrader): 
     image: given.image ? fill(given.image) : own.image,
     build: given.image ? undefined : own.build,
     folder: given.folder ? path.resolve(audit.paths.workspace, fill(given.folder)) : own.folder,
+    selfContained: own.selfContained,
     workdir: given.workdir ?? own.workdir,
     overridden: given.image !== undefined || given.workdir !== undefined,
   };

@@ -28,7 +28,9 @@ export function assessReplays({ setting, original, trials, receipts, archivedFla
       const { pending, error, results } = ledger.observe(original, subject);
       if (pending) return { ...names, state: 'not-tried' };
       if (error !== undefined) return { ...names, state: 'error', detail: error };
-      const metrics = Object.keys(trial.verdicts);
+      // A metric that cannot be graded again, such as a model's judgement, has nothing to reproduce.
+      const metrics = Object.keys(trial.verdicts).filter((metric) => results.some(({ verdicts }) => verdicts[metric]));
+      if (metrics.length === 0) return { ...names, state: 'error', detail: 'the evaluator grades none of its metrics' };
       const detail = results
         .flatMap((result) => metrics.map((metric) => replayMismatch(trial, result, metric, flaky)))
         .find(Boolean);

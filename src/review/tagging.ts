@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import os from 'node:os';
 import type { ReviewerKind, Tag, TagRecord } from '../audit/tag.js';
 import type { Trial } from '../audit/trial.js';
-import { readFindings } from '../corrections/finding.js';
+import { type Finding, readFindings } from '../corrections/finding.js';
 import type { Audit } from '../store/audit.js';
 import { UserError } from '../support/errors.js';
 import { didYouMean } from '../support/text.js';
@@ -38,17 +38,7 @@ export function recordTags(audit: Audit, requests: readonly TagRequest[], option
   const faults: string[] = [];
   const entries = requests.flatMap((request): NewTagRecord[] => {
     try {
-      const trial = audit.trial(request.trial);
-      const own = findings.filter(({ task }) => task === trial.task).map(({ id }) => id);
-      const finding = request.finding?.replace(`${trial.task}/`, '');
-      if (finding && !own.includes(finding)) {
-        const hint = didYouMean(finding, own) || ` Start it with "rescore finding new ${trial.task} ${finding}".`;
-        throw new UserError(`${trial.task} has no finding "${finding}".${hint}`);
-      }
-      const tests = request.tests?.length ? request.tests.map((test) => testOf(trial, test)) : undefined;
-      const { tag, note, ruling, quotes } = request;
-      const optional = { tests, finding, note: note || undefined, ruling: ruling || undefined, quotes };
-      return [{ trial: trial.id, tag, submission: trial.submission?.digest, ...optional }];
+      return [entryFor(audit, request, findings)];
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       faults.push(error.message);
@@ -57,6 +47,21 @@ export function recordTags(audit: Audit, requests: readonly TagRequest[], option
   });
   if (faults.length > 0) throw new UserError(`${[...new Set(faults)].join('\n')}\nNothing was tagged.`);
   return entries.length > 0 ? appendTagRecords(audit.paths.tags, reviewerOf(audit, options), entries) : [];
+}
+
+/** Checks one judgement, and gives what would be stored for it. */
+export function entryFor(audit: Audit, request: TagRequest, findings: readonly Finding[]): NewTagRecord {
+  const trial = audit.trial(request.trial);
+  const own = findings.filter(({ task }) => task === trial.task).map(({ id }) => id);
+  const finding = request.finding?.replace(`${trial.task}/`, '');
+  if (finding && !own.includes(finding)) {
+    const hint = didYouMean(finding, own) || ` Start it with "rescore finding new ${trial.task} ${finding}".`;
+    throw new UserError(`${trial.task} has no finding "${finding}".${hint}`);
+  }
+  const tests = request.tests?.length ? request.tests.map((test) => testOf(trial, test)) : undefined;
+  const { tag, note, ruling, quotes } = request;
+  const optional = { tests, finding, note: note || undefined, ruling: ruling || undefined, quotes };
+  return { trial: trial.id, tag, submission: trial.submission?.digest, ...optional };
 }
 
 /** A failing test by its id, or by a part of it that fits no other. A pass has none, so any id is taken. */

@@ -26,10 +26,13 @@ export interface AuditState {
   warnings: string[];
 }
 
-/** With `task`, only that task's findings and trials are looked at. */
-export async function deriveState(audit: Audit, { task }: { task?: string } = {}): Promise<AuditState> {
+/** With `task`, only that task's findings and trials are looked at. `supposing` stands in for the findings on disk. */
+export async function deriveState(
+  audit: Audit,
+  { task, supposing }: { task?: string; supposing?: Finding[] } = {},
+): Promise<AuditState> {
   const tags = new TagBook(audit);
-  const findings = readFindings(audit).filter((finding) => task === undefined || finding.task === task);
+  const findings = (supposing ?? readFindings(audit)).filter((finding) => task === undefined || finding.task === task);
   return stateOf(audit, { tags, findings, corrections: await assessCorrections(audit, findings, tags) }, task);
 }
 

@@ -72,8 +72,6 @@ function caseFrom(
   ) {
     fault("the correction's stages are not those of its findings");
   }
-  if (claim.setting.kind === 'run' && !claim.controls.some(({ role }) => role === 'empty'))
-    fault('the empty control is left out');
   for (const finding of applied) {
     for (const { role, name, file } of controlFiles(finding)) {
       const control = claim.controls.find(

@@ -160,6 +160,8 @@ function notesOn(
     notes.push('it rests on regrading archived results, so no reference or empty submission was run');
   else if (!declared.some(({ role }) => role === 'reference'))
     notes.push('the task has no reference solution to check it with');
+  if (setting.kind !== 'regrade' && !declared.some(({ role }) => role === 'empty'))
+    notes.push('no empty submission was run, since the task has none that must fail');
   const metWrongWork =
     declared.some(({ role }) => role === 'must-fail') ||
     trials.some(({ tag, archived, state }) => tag === 'none' && archived === 'fail' && state === 'same-outcome');

@@ -73,6 +73,8 @@ function examine(
   const early = unfinished(first);
   if (early) return early;
   if (trial.outcome === 'excluded') return { state: 'excluded' };
+  if (first.results.some(({ verdicts }) => verdicts[metric] === undefined))
+    return { state: 'error', detail: `the evaluator cannot grade ${metric} again` };
 
   const asArchived = (result: GradedResult): boolean => result.verdicts[metric] === trial.verdicts[metric];
   const same: Examined = {
