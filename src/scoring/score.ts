@@ -150,7 +150,7 @@ function notesOnParts(parts: readonly ScoredPart[], uncounted: Map<string, strin
         `The denominator of ${system} is unknown, and its rates are only upper bounds: the archive does not say ` +
         `how many parts there are in ${sample(tasks)}. Ingest it again with --tasks.`,
     ),
-    unrun > 0 && `${count(unrun, 'part was never run, and fails', 'parts were never run, and fail')}.`,
+    unrun > 0 && `${count(unrun, 'part has', 'parts have')} no result in the archive. Unrun parts fail.`,
     tools.length > 0 && `Erosion (tool) and verbosity were measured by ${tools.join(' and ')}.`,
     tools.length > 1 && 'Measures by different tools or versions cannot be compared.',
   ];

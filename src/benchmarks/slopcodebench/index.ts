@@ -1,5 +1,23 @@
 import type { Benchmark } from '../benchmark.js';
-import { harbor } from '../harbor/index.js';
+import { fold, instructionFile, unfold } from './folding.js';
+import { grader } from './grader.js';
+import { detect } from './layout.js';
+import { FORMAT } from './problem.js';
+import { empties, readControl, readTasks, references } from './tasks.js';
+import { readTests, readTrials } from './trials.js';
 
-// TODO: placeholder, detects nothing.
-export const slopCodeBench: Benchmark = { ...harbor, name: 'slopcodebench', detect: () => false };
+/** Runs and problems of SlopCodeBench. A task is a problem, a trial one checkpoint, and a submission its snapshot. */
+export const slopCodeBench: Benchmark = {
+  name: FORMAT,
+  detect,
+  readTasks,
+  readTrials,
+  readTests,
+  unfold,
+  fold,
+  instructionFile,
+  grader: () => grader,
+  references,
+  empties,
+  readControl,
+};

@@ -1,0 +1,51 @@
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { readInside } from '../../support/disk.js';
+import { messageOf, UserError } from '../../support/errors.js';
+import { isObject, type JsonObject, parseJson } from '../../support/json.js';
+import { decodeText } from '../../support/text.js';
+import type { ReadContext } from '../benchmark.js';
+
+export type Report = ReadContext['report'];
+
+export function parseYaml(bytes: Buffer, file: string): JsonObject {
+  // Loaded on first use, since every command imports every format.
+  const yaml: typeof import('yaml') = createRequire(import.meta.url)('yaml');
+  let value: unknown;
+  try {
+    // The runner's own parser lets a later key replace an earlier one.
+    value = yaml.parse(decodeText(bytes), { logLevel: 'error', uniqueKeys: false, merge: true });
+  } catch (error) {
+    throw new UserError(`${file} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`);
+  }
+  return asObject(value, file);
+}
+
+function asObject(value: unknown, file: string): JsonObject {
+  if (isObject(value)) return value;
+  throw new UserError(`${file} holds no keys and values. Restore it.`);
+}
+
+/** A JSON or YAML file, by its name. Undefined if it is missing. */
+export function readObject(folder: string, name: string): JsonObject | undefined {
+  const bytes = readInside(folder, name);
+  const file = path.join(folder, name);
+  return bytes && (name.endsWith('.json') ? asObject(parseJson(bytes, file), file) : parseYaml(bytes, file));
+}
+
+export function readJsonLines(folder: string, name: string): unknown[] | undefined {
+  const bytes = readInside(folder, name);
+  const parse = (line: string, index: number): unknown[] =>
+    line.trim() === '' ? [] : [parseJson(Buffer.from(line), `${path.join(folder, name)}, line ${index + 1},`)];
+  return bytes && decodeText(bytes).split('\n').flatMap(parse);
+}
+
+/** For what no outcome rests on: a fault is reported, and reading goes on without it. */
+export function orWarn<T>(report: Report, place: string, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    report({ level: 'warning', reason: 'file that cannot be read, and is left out', place, detail: messageOf(error) });
+    return undefined;
+  }
+}

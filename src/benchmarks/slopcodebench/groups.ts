@@ -1,0 +1,61 @@
+import type { TestResult, Verdicts } from '../../audit/trial.js';
+
+export const GROUPS = ['Core', 'Functionality', 'Error', 'Regression'] as const;
+export type Group = (typeof GROUPS)[number];
+
+/** The groups that each metric needs in full, the headline first. */
+const NEEDED: Record<string, readonly Group[]> = {
+  strict: GROUPS,
+  isolated: ['Core', 'Functionality', 'Error'],
+  core: ['Core'],
+};
+
+export const METRICS = Object.keys(NEEDED);
+
+export type Counts = (group: Group) => { passed: number; total: number };
+
+/** A skipped test stays in the total and is not a pass, and no tests at all is a failure. */
+export function verdictsOf(counts: Counts): Verdicts {
+  const verdicts = Object.entries(NEEDED).map(([metric, groups]) => {
+    const { passed, total } = totalOf(counts, groups);
+    return [metric, total > 0 && passed === total ? 'pass' : 'fail'];
+  });
+  return Object.fromEntries(verdicts);
+}
+
+export const ALL_FAILED = verdictsOf(() => ({ passed: 0, total: 0 }));
+
+export function totalOf(counts: Counts, groups: readonly Group[] = GROUPS): ReturnType<Counts> {
+  return groups
+    .map(counts)
+    .reduce((sum, one) => ({ passed: sum.passed + one.passed, total: sum.total + one.total }), { passed: 0, total: 0 });
+}
+
+export function countsOf(tests: readonly TestResult[]): Counts {
+  return (group) => {
+    const own = tests.filter((test) => test.group === group);
+    return { passed: own.filter(({ status }) => status === 'passed').length, total: own.length };
+  };
+}
+
+export const testFileOf = (checkpoint: string): string => `test_${checkpoint}.py`;
+
+/** Names recur across the checkpoints' files, so a test's id starts with the file of the checkpoint that added it. */
+export function testResult(
+  origin: string,
+  name: string,
+  group: Group,
+  status: TestResult['status'],
+  message?: string,
+): TestResult {
+  const metrics = METRICS.filter((metric) => NEEDED[metric]?.includes(group));
+  return { id: `${testFileOf(origin)}::${name}`, status, group, metrics, ...(message && { message }) };
+}
+
+/** The group of a test that the checkpoint itself adds. `custom` holds the problem's own markers. */
+export function groupByMarkers(markers: readonly string[], custom: ReadonlyMap<string, Group>): Group {
+  if (markers.includes('error')) return 'Error';
+  if (markers.includes('regression')) return 'Regression';
+  const own = markers.map((marker) => custom.get(marker)).find(Boolean);
+  return own ?? (markers.includes('functionality') ? 'Functionality' : 'Core');
+}
