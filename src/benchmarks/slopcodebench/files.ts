@@ -21,6 +21,13 @@ export function parseYaml(bytes: Buffer, file: string): JsonObject {
   return asObject(value, file);
 }
 
+/** Python writes `NaN` and `Infinity` bare, as for a change from zero. They are read as no value. */
+function parsePythonJson(text: string, file: string): unknown {
+  const nulled = (match: string): string => (match.startsWith('"') ? match : 'null');
+  const strict = /NaN|Infinity/.test(text) ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g, nulled) : text;
+  return parseJson(Buffer.from(strict), file);
+}
+
 function asObject(value: unknown, file: string): JsonObject {
   if (isObject(value)) return value;
   throw new UserError(`${file} holds no keys and values. Restore it.`);
@@ -30,13 +37,16 @@ function asObject(value: unknown, file: string): JsonObject {
 export function readObject(folder: string, name: string): JsonObject | undefined {
   const bytes = readInside(folder, name);
   const file = path.join(folder, name);
-  return bytes && (name.endsWith('.json') ? asObject(parseJson(bytes, file), file) : parseYaml(bytes, file));
+  return (
+    bytes &&
+    (name.endsWith('.json') ? asObject(parsePythonJson(decodeText(bytes), file), file) : parseYaml(bytes, file))
+  );
 }
 
 export function readJsonLines(folder: string, name: string): unknown[] | undefined {
   const bytes = readInside(folder, name);
   const parse = (line: string, index: number): unknown[] =>
-    line.trim() === '' ? [] : [parseJson(Buffer.from(line), `${path.join(folder, name)}, line ${index + 1},`)];
+    line.trim() === '' ? [] : [parsePythonJson(line, `${path.join(folder, name)}, line ${index + 1},`)];
   return bytes && decodeText(bytes).split('\n').flatMap(parse);
 }
 
