@@ -30,6 +30,7 @@ th, td { padding: .3rem .5rem; text-align: left; vertical-align: top; border-bot
 th { vertical-align: bottom; border-bottom-color: ${colours.ink}; }
 td:not(.n) { overflow-wrap: anywhere; min-width: 5.5em; }
 .n { text-align: right; }
+th.n { width: 6.5em; }
 td.n { white-space: nowrap; }
 @page { margin: 16mm 14mm; @bottom-center { content: counter(page); font: 8pt sans-serif; } }
 @media print {

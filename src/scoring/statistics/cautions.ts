@@ -55,6 +55,22 @@ export function fewTasks({ entrants }: Pick<Group, 'entrants'>, measure: Measure
   });
 }
 
+/** Such a system was given the same tasks as the others, but its score is over fewer. */
+export function unscoredTasks({ entrants }: Group, measure: Measure): string[] {
+  const scored = entrants.map(({ system, trials }) => ({
+    system,
+    units: countBy(trials, measure, 'archived', unitOf),
+  }));
+  const all = unique(scored.flatMap(({ units }) => [...units.keys()])).length;
+  const short = scored.filter(({ units }) => units.size < all).sort((a, b) => a.units.size - b.units.size);
+  const listed = sample(short.map(({ system, units }) => `${system} (${all - units.size} of ${all})`));
+  return short.length > 0
+    ? [
+        `Some systems have only excluded trials on tasks that others were scored on, so their scores leave those out: ${listed}.`,
+      ]
+    : [];
+}
+
 export function mixedConditions({ entrants, conditions }: Group, factsOf: FactsOf): string[] {
   const mixed = Object.values(CONDITIONS).filter((name) => (conditions[name]?.length ?? 0) > 1);
   const trials = entrants.flatMap((entrant) => entrant.trials.map(({ trial }) => trial));

@@ -21,9 +21,9 @@ export function passAtK(counts: readonly Count[], k: number): PassAtK {
   return { k, units: chances.length, rate: sum(chances) / chances.length };
 }
 
-/** Stops at the attempts that nine tasks in ten have. Beyond it the tasks left are often the retried, harder ones. */
+/** Stops at the attempts that three tasks in four have. Beyond it the tasks left are often the retried, harder ones. */
 export function usefulKs(counts: readonly Count[]): number[] {
   const ascending = counts.map(({ trials }) => trials).sort((a, b) => a - b);
-  const most = ascending[Math.floor(ascending.length / 10)];
+  const most = ascending[Math.floor(ascending.length / 4)];
   return most === undefined ? [] : [...USUAL_KS.filter((k) => k < most), most];
 }

@@ -15,6 +15,7 @@ import {
   reviewShareOf,
   unequalAttempts,
   unevenReview,
+  unscoredTasks,
 } from './cautions.js';
 import { type CitedComparison, compareCited } from './cited.js';
 import type { Measure } from './counts.js';
@@ -139,6 +140,7 @@ export function analyse(input: StatisticsInput): Statistics {
     warnings: [
       ...groups.flatMap((group) => [
         ...unequalAttempts(group, headline(group)),
+        ...unscoredTasks(group, headline(group)),
         ...fewTasks(group, headline(group)),
         ...mixedConditions(group, factsOf),
       ]),

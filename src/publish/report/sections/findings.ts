@@ -10,7 +10,7 @@ import type { ReportData } from '../data.js';
 import { type Draft, gridOf, heading, list, paragraph, table } from '../document.js';
 import { NONE, sentence } from '../format.js';
 
-const DIFF_LINES = 120;
+const DIFF_LINES = 80;
 const LINE_LENGTH = 400;
 
 const occurrencesOf = ({ occurrences }: Dossier): number => occurrences.flatMap(({ trials }) => trials).length;
@@ -63,13 +63,13 @@ function findingSection(dossier: Dossier, data: ReportData): Draft {
     (finding.explanation ?? '').split(/\n\s*\n/).map((text) => text.trim() !== '' && paragraph(text.trim())),
     instruction && [
       paragraph(
-        `${place(instruction)}${instruction.chosen ? '' : '; the closest sentence, picked by shared words'}:`,
+        `(${place(instruction)}${instruction.chosen ? '' : '; the closest sentence, picked by shared words'}):`,
         'The instruction',
       ),
       { kind: 'quote', text: instruction.text },
     ],
     assertion && [
-      paragraph(`${place(assertion)}:`, 'The assertion'),
+      paragraph(`(${place(assertion)}):`, assertion.chosen ? 'The assertion' : 'The evaluator'),
       { kind: 'code', language: 'text', text: clipped(assertion.text) },
     ],
     !!finding.clarification?.trim() && [

@@ -48,7 +48,7 @@ export function populationSection({ settings, sources, state, statistics }: Repo
   ) as [number, number];
   const problems = groupBy(
     sources.filter(({ name }) => selected?.has(name)).flatMap((source) => source.problems),
-    ({ level, reason }) => `${level === 'skipped' ? 'skipped' : 'warned of'}: ${reason}`,
+    ({ level, reason }) => `${level === 'skipped' ? 'Skipped' : 'Warning'} at ingest: ${reason}`,
   );
   return [
     heading(3, 'Population'),
@@ -75,7 +75,7 @@ export function populationSection({ settings, sources, state, statistics }: Repo
               `The ${what}${statistics.groups.length > 1 ? ` of group ${name}` : ''} is ${values.join(', ')}.`,
           ),
       ),
-      ...[...problems].map(([what, own]) => `Ingest ${what} (${own.length}).`),
+      ...[...problems].map(([what, own]) => `${what} (${own.length}).`),
     ]),
   ];
 }

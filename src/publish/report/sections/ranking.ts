@@ -1,3 +1,4 @@
+import type { Column } from '../../../scoring/statistics/counts.js';
 import type { Pair, PairedTest, Ranking, SystemStatistics } from '../../../scoring/statistics/ranking.js';
 import { count, sample } from '../../../support/text.js';
 import { rankChart } from '../../charts/ranks.js';
@@ -31,14 +32,18 @@ export function rankingSection(data: ReportData): Draft {
 }
 
 function verdictOn({ metric, systems, pairs }: Ranking): string {
-  const moved = systems.filter(({ archived, corrected }) => archived.rank !== corrected.rank);
-  const moves = moved.map(({ system, archived, corrected }) => `${system} from ${archived.rank} to ${corrected.rank}`);
+  const movesBetween = (from: Column, to: Column): string[] =>
+    systems
+      .filter((own) => own[from].rank !== own[to].rank)
+      .map((own) => `${own.system} from ${own[from].rank} to ${own[to].rank}`);
+  const [moves, movesIf] = [movesBetween('archived', 'corrected'), movesBetween('corrected', 'hypothetical')];
   const [before, after] = COLUMNS.map((column) => pairs.filter((pair) => (pair[column].adjustedP ?? 1) < LEVEL).length);
   const [leader] = systems as [SystemStatistics];
   const [chanceBefore, chanceAfter] = COLUMNS.map((column) => leader[column].rankProbabilities[0]);
   return [
     metric !== 'pass' && `The ranking is by the metric ${metric}.`,
-    moved.length === 0 ? 'The corrections change no rank.' : `The corrections move ${sample(moves, 6)}.`,
+    moves.length === 0 ? 'The corrections change no rank.' : `The corrections move ${sample(moves, 6)}.`,
+    movesIf.length > 0 && `The hypothetical scores, which are untested, would then move ${sample(movesIf, 6)}.`,
     chanceBefore === undefined || chanceAfter === undefined
       ? 'There are too few tasks to say whether any difference is more than chance.'
       : `Pairs of systems that differ by more than sampling error, at the 5% level with Holm's adjustment: ${before} of ` +
@@ -63,7 +68,7 @@ function pairTable({ headline: { systems, pairs }, file }: Scope): Draft {
     shown,
     [
       ['System', (pair) => pair.first],
-      ['Less', (pair) => pair.second],
+      ['Against', (pair) => pair.second],
     ],
     [...testColumns('Archived', (pair) => pair.archived), ...testColumns('Corrected', (pair) => pair.corrected)],
   );

@@ -16,22 +16,25 @@ export function summarySection(data: ReportData, bundleDigest: string): Draft {
   ).length;
   const severalMetrics = trials.some(({ verdicts }) => Object.keys(verdicts).length > 1);
   const { defectOnly, ambiguityOnly, both } = scores.tally;
+  const tasksWith = (only: string[]): string =>
+    only.length + both.length > 0 ? count(only.length + both.length, 'task') : 'no task';
   return [
     callout('This audit is unfinished', unfinishedWork(data)),
     callout('Warnings', data.warnings),
     paragraph(
       `This audit covers ${count(trials.length, 'trial')} of ${count(systems, 'system')} on ${count(tasks, 'task')}. ` +
         `The archive has ${count(passes, 'pass', 'passes')} and ${count(failures, 'failure')}` +
-        `${severalMetrics ? ' (on any metric)' : ''}, and excludes ${count(excluded, 'trial')}. ` +
-        `A defect in the evaluator was found in ${count(defectOnly.length + both.length, 'task')}, and an ambiguous ` +
-        `instruction in ${ambiguityOnly.length + both.length}.`,
+        `${severalMetrics ? ' (on any metric)' : ''}, and excludes ${excluded > 0 ? count(excluded, 'trial') : 'no trial'}. ` +
+        `A defect in the evaluator was found in ${tasksWith(defectOnly)}, and an ambiguous ` +
+        `instruction in ${tasksWith(ambiguityOnly)}.`,
     ),
     paragraph(
       (scores.changed.length === 0
         ? 'No outcome has changed, so the corrected scores are the archived ones.'
         : `With the submissions unchanged, verified corrections turned ${count(became('pass'), 'failure')} into ` +
           `${became('pass') === 1 ? 'a pass' : 'passes'}` +
-          `${became('fail') > 0 ? `, and took away ${count(became('fail'), 'pass', 'passes')}` : ''}.`) +
+          `${became('fail') > 0 ? `, and took away ${count(became('fail'), 'pass', 'passes')}` : ''}` +
+          `${severalMetrics ? ', each on at least one metric' : ''}.`) +
         (ambiguous > 0
           ? ` Another ${count(ambiguous, 'failure was', 'failures were')} judged ambiguous, which counts only in the hypothetical figures.`
           : ''),
@@ -41,9 +44,7 @@ export function summarySection(data: ReportData, bundleDigest: string): Draft {
         'Tags given by a model count in this audit. The reviewers are listed under Method and limits.',
         'Model-labelled.',
       ),
-    paragraph(
-      'The bundle beside this report holds the receipts. This command checks it, and must name the same digest:',
-    ),
-    { kind: 'code', language: 'text', text: `rescore verify bundle\n${bundleDigest}` },
+    paragraph('The bundle beside this report holds the receipts. This command checks it against its digest:'),
+    { kind: 'code', language: 'text', text: `rescore verify bundle --digest ${bundleDigest}` },
   ];
 }
