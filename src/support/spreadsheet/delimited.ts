@@ -1,0 +1,44 @@
+import { CsvError, type Options, parse } from 'csv-parse/sync';
+import { UserError } from '../errors.js';
+import { type Columns, likeliestHeader, type Page, TITLE_ROWS } from './header.js';
+
+const SEPARATORS = [',', ';', '\t', '|'];
+const lenient: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_count: true, trim: true };
+
+/** The separator is the one under which a line gives the wanted titles, so what the cells hold cannot mislead. */
+export function readDelimited<Name extends string>(text: string, file: string, columns: Columns<Name>): Page {
+  const lines = text.split(/(?<=\n|\r(?!\n))/, TITLE_ROWS);
+  const readings = lines.flatMap((line, index) =>
+    SEPARATORS.map((delimiter) => ({ index, delimiter, cells: parseRelaxed(line, delimiter)?.[0] ?? [] })),
+  );
+  const header = likeliestHeader(readings, columns);
+  if (!header) return { rows: [] };
+  if (header.missing.length > 0) return { rows: [header.cells] };
+  const above = lines.slice(0, header.index);
+  const body = parseBody(text.slice(above.join('').length), header.delimiter, file, above.length);
+  return { rows: [...above.map(() => []), ...body] };
+}
+
+function parseBody(text: string, delimiter: string, file: string, rowsAbove: number): string[][] {
+  try {
+    return parse(text, { ...lenient, delimiter });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    // Typed cells hold stray quotation marks. They are harmless unless one has swallowed the rows after it.
+    const rows = parseRelaxed(text, delimiter);
+    if (rows?.every((cells) => cells.every((cell) => !/[\r\n]/.test(cell)))) return rows;
+    throw new UserError(
+      `${file}, row ${rowsAbove + Number(error.records) + 1}: a quotation mark is unpaired or out of place. ` +
+        'Put the whole cell in quotation marks, and double those inside it.',
+    );
+  }
+}
+
+function parseRelaxed(text: string, delimiter: string): string[][] | undefined {
+  try {
+    return parse(text, { ...lenient, delimiter, trim: false, ltrim: true, relax_quotes: true });
+  } catch (error) {
+    if (error instanceof CsvError) return undefined;
+    throw error;
+  }
+}
