@@ -1,5 +1,21 @@
 import type { Benchmark } from '../benchmark.js';
-import { harbor } from '../harbor/index.js';
+import { fold, unfold } from './folding.js';
+import { grader } from './grader.js';
+import { detect } from './locate.js';
+import { emptySubmission, readControl } from './submissions.js';
+import { readTasks, references } from './tasks.js';
+import { readTrials } from './trials.js';
 
-// TODO: placeholder, detects nothing.
-export const table: Benchmark = { ...harbor, name: 'table', detect: () => false };
+/** Any benchmark's results as a spreadsheet, with tasks whose evaluator is a command. */
+export const table: Benchmark = {
+  name: 'table',
+  detect,
+  readTasks,
+  readTrials,
+  unfold,
+  fold,
+  grader,
+  references,
+  empties: () => [emptySubmission],
+  readControl,
+};
