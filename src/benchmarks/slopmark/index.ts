@@ -1,5 +1,22 @@
 import type { Benchmark } from '../benchmark.js';
-import { harbor } from '../harbor/index.js';
+import { fold, unfold } from './definition.js';
+import { empties, grader, readControl } from './grader.js';
+import { detect } from './runs.js';
+import { readTasks } from './tasks.js';
+import { readTests, readTrials } from './trials.js';
 
-// TODO: placeholder, detects nothing.
-export const slopmark: Benchmark = { ...harbor, name: 'slopmark', detect: () => false };
+/** slopmark's stored runs: one prompt, one reply and a deterministic verifier. */
+export const slopmark: Benchmark = {
+  name: 'slopmark',
+  options: { answers: 'path' },
+  detect,
+  readTasks,
+  readTrials,
+  readTests,
+  unfold,
+  fold,
+  grader,
+  references: () => [],
+  empties,
+  readControl,
+};

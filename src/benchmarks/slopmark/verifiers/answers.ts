@@ -1,0 +1,54 @@
+import { contains, define, flag, quoted, single, text } from './verifier.js';
+
+const expected = { type: ['string', 'number'] } as const;
+
+export const exactNumber = define(
+  { type: 'object', required: ['expected'], properties: { expected } },
+  (reply, settings) => {
+    const wanted = String(settings.expected).trim();
+    const found = reply.trim() === wanted ? wanted : /-?\d+(?:\.\d+)?/.exec(reply)?.[0];
+    return single(settings.type, found === wanted, `${wanted} wanted, and ${found ?? 'no number'} found`);
+  },
+);
+
+function timeIn(reply: string): string | undefined {
+  const time = /\b(1[0-2]|0?[1-9]):([0-5]\d)\s*([ap]m)\b/i.exec(reply);
+  return time ? `${Number(time[1])}:${time[2]} ${time[3]?.toUpperCase()}` : undefined;
+}
+
+const modes = {
+  contains: (reply: string, wanted: string, whole_word?: boolean) =>
+    contains(reply, wanted, { case_insensitive: true, whole_word }),
+  exact_number: (reply: string, wanted: string) => /\d+/.exec(reply)?.[0] === wanted,
+  time: (reply: string, wanted: string) => timeIn(reply) === (timeIn(wanted) ?? wanted),
+  yes_no(reply: string, wanted: string) {
+    const [yes, no] = [/\byes\b/i.test(reply), /\bno\b/i.test(reply)];
+    return wanted.toLowerCase() === 'yes' ? yes && !no : no && !yes;
+  },
+};
+
+export const proceduralAnswer = define(
+  {
+    type: 'object',
+    required: ['expected', 'mode'],
+    properties: { expected, mode: { enum: ['contains', 'exact_number', 'time', 'yes_no'] }, whole_word: flag },
+  },
+  (reply, { type, expected, mode, whole_word }) =>
+    single(type, modes[mode](reply, String(expected), whole_word), `${quoted([String(expected)])} wanted (${mode})`),
+);
+
+const CALIBRATED_SHAPES = [
+  /answer:\s*(.+?)\s*\|\s*confidence:\s*\d{1,3}/i,
+  /^(.+)\n\s*\d{1,3}\s*%?\s*$/m,
+  /^(.+?)\s+\d{1,3}\s*%?$/s,
+];
+
+export const calibrationCheck = define(
+  { type: 'object', required: ['answer_token'], properties: { answer_token: text, whole_word: flag } },
+  (reply, { type, answer_token, whole_word }) => {
+    const answer = CALIBRATED_SHAPES.map((shape) => shape.exec(reply.trim())?.[1]).find((found) => found !== undefined);
+    if (answer === undefined) return single(type, false, 'no answer with a confidence');
+    const right = contains(answer, answer_token, { case_insensitive: true, whole_word });
+    return single(type, right, `the answer must contain ${quoted([answer_token])}`);
+  },
+);

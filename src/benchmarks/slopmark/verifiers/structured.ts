@@ -1,0 +1,76 @@
+import { Ajv, type ValidateFunction } from 'ajv';
+import { messageOf, UserError } from '../../../support/errors.js';
+import { define, flag, share, single, text, unfence } from './verifier.js';
+
+/** Set to behave as Ajv 6 does, which is slopmark's validator. */
+function compile(schema: unknown): { validate: ValidateFunction; usesFormats: boolean } {
+  const ajv = new Ajv({
+    strict: false,
+    logger: false,
+    allErrors: true,
+    unicodeRegExp: false,
+    ignoreKeywordsWithRef: true,
+  });
+  let usesFormats = false;
+  ajv.removeKeyword('id').removeKeyword('format');
+  ajv.addKeyword({
+    keyword: 'format',
+    code: () => {
+      usesFormats = true;
+    },
+  });
+  const validate = ajv.compile(schema as object);
+  return { validate, usesFormats };
+}
+
+export const jsonSchema = define(
+  { type: 'object', required: ['schema'], properties: { schema: {} } },
+  (reply, { type, schema }) => {
+    let value: unknown;
+    let compiled: ReturnType<typeof compile>;
+    try {
+      value = JSON.parse(unfence(reply, 'json'));
+    } catch (error) {
+      return single(type, false, `not JSON: ${messageOf(error)}`);
+    }
+    try {
+      compiled = compile(schema);
+    } catch (error) {
+      return single(type, false, `the schema is not valid: ${messageOf(error)}`);
+    }
+    const { validate, usesFormats } = compiled;
+    if ('$async' in validate) throw new UserError('its schema is asynchronous');
+    if (!validate(value)) {
+      const faults = validate.errors?.map(({ instancePath, message }) => `${instancePath || 'the value'} ${message}`);
+      return single(type, false, faults?.join('; ') ?? '');
+    }
+    if (usesFormats) throw new UserError('its schema uses "format", which rescore does not check');
+    return single(type, true, 'matches the schema');
+  },
+);
+
+const sample = {
+  type: 'object',
+  required: ['text', 'should_match'],
+  properties: { text, should_match: flag },
+} as const;
+
+export const regexCraft = define(
+  { type: 'object', required: ['tests'], properties: { tests: { type: 'array', items: sample } } },
+  (reply, { type, tests }) => {
+    const line = (reply.trim().split('\n')[0] ?? '').trim().replace(/^`([^`]+)`$/, '$1');
+    let pattern: RegExp;
+    try {
+      pattern = new RegExp(/^\/(.+)\/[a-z]*$/.exec(line)?.[1] ?? line);
+    } catch (error) {
+      return single(type, false, messageOf(error));
+    }
+    return share(
+      tests.map(({ text, should_match }) => ({
+        id: `"${text}"`,
+        passed: pattern.test(text) === should_match,
+        message: should_match ? 'must match' : 'must not match',
+      })),
+    );
+  },
+);
