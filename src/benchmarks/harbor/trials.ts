@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { digestOfTestIds, type Task } from '../../audit/task.js';
-import { type Facts, systemName, type TestResult, type Trial } from '../../audit/trial.js';
+import { systemName, type TestResult, type Trial } from '../../audit/trial.js';
 import { digestOf } from '../../support/digest.js';
 import { isFolder, listFolder, readInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { numberAt, parseJson, stringAt, valueAt } from '../../support/json.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
+import { knownFacts } from '../shared/known-facts.js';
+import { JobSummaries } from './job-summary.js';
 import { failedToApply, testsOf, type VerifierFolder, verdictOf } from './results.js';
 
 const TRIAL_FOLDERS = ['verifier', 'agent', 'artifacts'];
@@ -26,6 +28,7 @@ export function* readTrials(context: ReadContext, tasks: readonly Task[]): Gener
   for (const task of tasks) taskIds.set(task.id, task.id);
   const skip = (reason: string, folder: string, error?: unknown): void =>
     report({ level: 'skipped', reason, place: folder || '.', detail: error ? messageOf(error) : undefined });
+  const summaries = new JobSummaries();
 
   for (const { folder, entries, prune } of walkFolders(root, (at, error) => skip('unreadable folder', at, error))) {
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
@@ -42,12 +45,15 @@ export function* readTrials(context: ReadContext, tasks: readonly Task[]): Gener
       const name = stringAt(result, 'trial_name');
       if (content && name) {
         prune();
-        yield { name, fingerprint: digestOf(content), ...readTrial(context, folder, result, taskIds) };
+        const trial = { name, fingerprint: digestOf(content), ...readTrial(context, folder, result, taskIds) };
+        summaries.addTrial(trial);
+        yield trial;
       } else if (looksLikeTrial || (has('config.json') && configNamesTrial(root, folder))) {
         const stray = fs.existsSync(path.join(root, folder, 'verifier/reward.json'));
         const lack = content ? 'a result.json that has no trial_name' : 'no result.json';
         skip(`${stray ? 'stray reward.json' : 'unfinished trial'} with ${lack}`, folder);
       } else {
+        summaries.addJob(folder, result);
         for (const entry of entries) {
           const place = path.posix.join(folder, entry.name);
           if (entry.isSymbolicLink() && isFolder(path.join(root, place))) skip('link, which is not followed', place);
@@ -59,6 +65,7 @@ export function* readTrials(context: ReadContext, tasks: readonly Task[]): Gener
       skip('result.json that cannot be read', folder, error);
     }
   }
+  for (const problem of summaries.differences()) report(problem);
 }
 
 /** Tells a folder of jobs that happens to be called `agent` or `artifacts` from a trial's own. */
@@ -73,31 +80,15 @@ function configNamesTrial(root: string, folder: string): boolean {
 }
 
 function readTrial(
-  { root, report }: ReadContext,
+  context: ReadContext,
   location: string,
   result: unknown,
   taskIds: ReadonlyMap<string, string>,
 ): Omit<ArchivedTrial, 'name'> {
-  const leniently = <T>(reason: string, read: () => T): T | undefined => {
-    try {
-      return read();
-    } catch (error) {
-      report({ level: 'warning', reason, place: location || '.', detail: messageOf(error) });
-      return undefined;
-    }
-  };
-  const existing = (...names: string[]): string | undefined =>
-    names.map((name) => path.posix.join(location, name)).find((file) => fs.existsSync(path.join(root, file)));
-
   const task = taskOf(result, taskIds);
   const rewards = valueAt(result, 'verifier_result', 'rewards');
   const graded = verdictOf(rewards);
   const exception = stringAt(result, 'exception_info', 'exception_type');
-  const folder = archivedVerifierFolder(root, location);
-  const tests = leniently('test report that cannot be read', () => testsOf(folder, rewards, 'verifier'));
-  const listed = tests?.some((test) => test.group !== undefined) ?? false;
-  const patchFile = existing('artifacts/model.patch', 'artifacts/logs/artifacts/model.patch');
-  const patch = patchFile && leniently('submission that cannot be read', () => readInside(root, patchFile));
 
   const agent = stringAt(result, 'agent_info', 'name') ?? stringAt(result, 'config', 'agent', 'name');
   const named =
@@ -115,6 +106,7 @@ function readTrial(
     inputTokens: numberAt(result, 'agent_result', 'n_input_tokens'),
     outputTokens: numberAt(result, 'agent_result', 'n_output_tokens'),
     verifierSeconds: Math.round(seconds('finished_at') - seconds('started_at')) || undefined,
+    benchmarkVersion: datasetOf(result),
     taskRevision: stringAt(result, 'task_checksum'),
   };
 
@@ -124,18 +116,15 @@ function readTrial(
     model,
     verdicts: { pass: 'verdict' in graded ? graded.verdict : 'fail' },
     exclusion: 'error' in graded ? [graded.error, exception].filter(Boolean).join(': ') : undefined,
-    location,
-    submission: patch ? { kind: 'patch', content: patch } : undefined,
-    tests,
-    requiredTests: tests && listed ? digestOfTestIds(tests) : undefined,
-    regradable: failedToApply(rewards) || (listed && folder.names().some((name) => name.startsWith('reports/'))),
-    files: {
-      submission: patchFile,
-      log: existing('verifier/test-stdout.txt', 'verifier/run.log', 'exception.txt'),
-      trajectory: existing('agent/trajectory.json'),
-    },
-    facts: Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined)) as Facts,
+    ...readTrialFolder(context, location, rewards),
+    facts: knownFacts(facts),
   };
+}
+
+/** Known only for a dataset from a registry, which pins its tasks to a commit. */
+function datasetOf(result: unknown): string | undefined {
+  const [name, commit] = [stringAt(result, 'source'), stringAt(result, 'task_id', 'git_commit_id')];
+  return name && commit && `${name}@${commit.slice(0, 12)}`;
 }
 
 /** `trial_name` cuts the task's name short, so it is never used for this. */
@@ -147,6 +136,42 @@ function taskOf(result: unknown, taskIds: ReadonlyMap<string, string>): string {
   const id = known ?? lastPart(name) ?? folder;
   if (!id) throw new UserError('it names no task');
   return id;
+}
+
+/** What the files in a trial's folder add to its record. */
+export function readTrialFolder(
+  { root, report }: Pick<ReadContext, 'root' | 'report'>,
+  location: string,
+  rewards: unknown,
+): Pick<ArchivedTrial, 'location' | 'submission' | 'tests' | 'requiredTests' | 'regradable' | 'files'> {
+  const leniently = <T>(reason: string, read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch (error) {
+      report({ level: 'warning', reason, place: location || '.', detail: messageOf(error) });
+      return undefined;
+    }
+  };
+  const existing = (...names: string[]): string | undefined =>
+    names.map((name) => path.posix.join(location, name)).find((file) => fs.existsSync(path.join(root, file)));
+
+  const folder = archivedVerifierFolder(root, location);
+  const tests = leniently('test report that cannot be read', () => testsOf(folder, rewards, 'verifier'));
+  const listed = tests?.some((test) => test.group !== undefined) ?? false;
+  const patchFile = existing('artifacts/model.patch', 'artifacts/logs/artifacts/model.patch');
+  const patch = patchFile && leniently('submission that cannot be read', () => readInside(root, patchFile));
+  return {
+    location,
+    submission: patch ? { kind: 'patch', content: patch } : undefined,
+    tests,
+    requiredTests: tests && listed ? digestOfTestIds(tests) : undefined,
+    regradable: failedToApply(rewards) || (listed && folder.names().some((name) => name.startsWith('reports/'))),
+    files: {
+      submission: patchFile,
+      log: existing('verifier/test-stdout.txt', 'verifier/run.log', 'exception.txt'),
+      trajectory: existing('agent/trajectory.json'),
+    },
+  };
 }
 
 export function archivedVerifierFolder(root: string, location: string): VerifierFolder {
