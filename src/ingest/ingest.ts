@@ -1,8 +1,10 @@
-import path from 'node:path';
 import { type Source, saveSource } from '../audit/settings.js';
-import { type AuditLocation, locateAudit, portablePath } from '../audit/workspace.js';
+import { type AuditLocation, locateAudit } from '../audit/workspace.js';
 import { Audit } from '../store/audit.js';
+import { isUrl } from '../support/url.js';
+import { mapPaths, openSource } from './context.js';
 import { loadSource, signatureOf } from './load-source.js';
+import { absolutePlace, copyOf, lastNameOf, recordedPlace } from './places.js';
 import { type IngestReport, summarise } from './summary.js';
 
 export interface IngestOptions {
@@ -12,6 +14,8 @@ export interface IngestOptions {
   format?: string;
   /** Settings that the format defines. */
   options?: Record<string, string>;
+  /** Fetch a source that is a URL again, in place of the audit's copy. */
+  refresh?: boolean;
 }
 
 export interface OpenOptions extends AuditLocation {
@@ -39,13 +43,18 @@ export async function ingest(
   paths: readonly string[] = [],
   options: IngestOptions = {},
 ): Promise<IngestReport> {
+  // Before the lock is taken, so that a slow site holds up no other command.
+  const places = paths.length > 0 ? paths : audit.settings.sources.map((source) => source.path);
+  for (const url of places.filter(isUrl)) {
+    await copyOf(audit.paths, recordedPlace(audit.paths.workspace, url), { refresh: options.refresh });
+  }
   return audit.catalog.transaction(async () => {
     // Read under the lock, so that a source recorded by another command meanwhile is kept.
     audit.reloadSettings();
     let sources = audit.settings.sources;
     const names = new Set(paths.length > 0 ? [] : sources.map((source) => source.name));
     for (const given of paths) {
-      const source = sourceFor(audit, sources, given, options);
+      const source = await sourceFor(audit, sources, given, options);
       const position = sources.findIndex(({ name }) => name === source.name);
       sources = position < 0 ? [...sources, source] : sources.with(position, source);
       names.add(source.name);
@@ -62,19 +71,39 @@ export async function ingest(
   });
 }
 
-function sourceFor(audit: Audit, sources: readonly Source[], given: string, options: IngestOptions): Source {
+/** Reads recorded sources again, after files were added to them. */
+export function reindex(audit: Audit, names: ReadonlySet<string>): Promise<IngestReport> {
+  return audit.catalog.transaction(async () => {
+    audit.reloadSettings();
+    const before = audit.catalog.summaries();
+    await index(audit, audit.settings.sources, names);
+    const read = audit.catalog.sources().filter(({ name }) => names.has(name));
+    return summarise(audit, read, before);
+  });
+}
+
+async function sourceFor(
+  audit: Audit,
+  sources: readonly Source[],
+  given: string,
+  options: IngestOptions,
+): Promise<Source> {
   const { workspace } = audit.paths;
-  const recorded = sources.find((source) => path.resolve(workspace, source.path) === path.resolve(given));
-  const source = { ...(recorded ?? { name: freeName(sources, given), path: portablePath(workspace, given) }) };
+  const record = (place: string): string => recordedPlace(workspace, place);
+  const target = absolutePlace(workspace, record(given));
+  const recorded = sources.find((source) => absolutePlace(workspace, source.path) === target);
+  const source = { ...(recorded ?? { name: freeName(sources, given), path: record(given) }) };
   if (options.format) source.format = options.format;
-  if (options.tasks) source.tasks = portablePath(workspace, options.tasks);
-  if (options.options && Object.keys(options.options).length > 0)
-    source.options = { ...source.options, ...options.options };
+  if (options.tasks) source.tasks = record(options.tasks);
+  if (options.options && Object.keys(options.options).length > 0) {
+    const { benchmark } = await openSource(audit.paths, source);
+    source.options = { ...source.options, ...mapPaths(benchmark, options.options, record) };
+  }
   return source;
 }
 
 function freeName(sources: readonly Source[], given: string): string {
-  const stem = path.basename(path.resolve(given)).replace(/(?<=.)\.(tar\.gz|tar|tgz|zip|jsonl?|csv)$/i, '') || 'source';
+  const stem = lastNameOf(given).replace(/(?<=.)\.(tar\.gz|tar|tgz|zip|jsonl?|csv)$/i, '') || 'source';
   let name = stem;
   for (let n = 2; sources.some((source) => source.name === name); n++) name = `${stem}-${n}`;
   return name;

@@ -1,15 +1,13 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Source } from '../audit/settings.js';
 import { failingTests, type Trial } from '../audit/trial.js';
 import type { ArchivedTrial, Benchmark } from '../benchmarks/benchmark.js';
-import { benchmarkNamed, detectBenchmark } from '../benchmarks/index.js';
 import type { Audit } from '../store/audit.js';
 import type { IngestedSource, Problem } from '../store/catalog.js';
 import { digestOfValue } from '../support/digest.js';
 import { isInside } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
-import { isPacked, unpack } from './unpack.js';
+import { openSource } from './context.js';
+import { materialise } from './places.js';
 
 type Report = (problem: Problem) => void;
 
@@ -22,22 +20,20 @@ export async function loadSource(audit: Audit, source: Source, position: number)
   const { catalog } = audit;
   const problems: Problem[] = [];
   const report: Report = (problem) => problems.push(problem);
-  const root = await materialise(audit, source.path, report);
-  const benchmark = source.format ? benchmarkNamed(source.format) : await detectBenchmark(root, source.path);
-  const context = { root, options: source.options ?? {}, report };
+  const { benchmark, context } = await openSource(audit.paths, source, report);
   const record = {
     name: source.name,
     position,
     signature: signatureOf(source),
     format: benchmark.name,
-    root,
+    root: benchmark.publisher ? context.downloads : context.root,
     problems,
   };
 
   catalog.removeSource(source.name);
   catalog.putSource(record);
   const taskIds = new Set<string>();
-  const tasksRoot = source.tasks ? await materialise(audit, source.tasks, report) : root;
+  const tasksRoot = source.tasks ? await materialise(audit.paths, source.tasks, report) : context.root;
   // Sources often share their tasks, whose problems need telling only once.
   const told = audit.catalog.tasks().some((task) => isInside(tasksRoot, task.path));
   for await (const task of benchmark.readTasks({ ...context, root: tasksRoot, report: told ? () => {} : report })) {
@@ -63,16 +59,6 @@ export async function loadSource(audit: Audit, source: Source, position: number)
     addTrial(audit, source, benchmark, trial, report);
   catalog.putSource(record);
   return record;
-}
-
-async function materialise(audit: Audit, given: string, report: Report): Promise<string> {
-  const target = path.resolve(audit.paths.workspace, given);
-  if (!fs.existsSync(target)) {
-    throw new UserError(
-      `${target} does not exist. Check the path, which for a recorded source is in ${audit.paths.settings}.`,
-    );
-  }
-  return isPacked(target) ? unpack(target, audit.paths.cache, report) : target;
 }
 
 function addTrial(audit: Audit, source: Source, benchmark: Benchmark, archived: ArchivedTrial, report: Report): void {

@@ -20,6 +20,8 @@ export interface IngestReport extends TrialCounts {
   added: number;
   withoutSubmission: number;
   emptySubmissions: number;
+  /** Whether a source is an index whose files have yet to be fetched. */
+  downloadable: boolean;
   sources: (TrialCounts & { name: string; format: string })[];
   problems: (Problem & { source?: string })[];
 }
@@ -56,6 +58,10 @@ export async function summarise(
     added: trials.filter((trial) => !known.has(trial.id)).length,
     withoutSubmission: trials.filter((trial) => !trial.submission && trial.exclusion === undefined).length,
     emptySubmissions: trials.filter((trial) => trial.submission?.bytes === 0).length,
+    downloadable: sources.some(
+      ({ name, format }) =>
+        benchmarkNamed(format).publisher && !trials.some((trial) => trial.source === name && trial.submission),
+    ),
     sources: sources.map(({ name, format }) => ({
       name,
       format,

@@ -1,5 +1,15 @@
 import type { Benchmark } from '../benchmark.js';
 import { harbor } from '../harbor/index.js';
+import { publisher } from './release.js';
+import { detect } from './rows.js';
+import { readTrials } from './trials.js';
 
-// TODO: placeholder, detects nothing.
-export const deepSwe: Benchmark = { ...harbor, name: 'deepswe', detect: () => false };
+/** DeepSWE's published index. Its tasks are Harbor's, and its downloads are laid out as Harbor's trial folders. */
+export const deepSwe: Benchmark = {
+  ...harbor,
+  name: 'deepswe',
+  options: { release: 'path' },
+  detect,
+  readTrials,
+  publisher,
+};

@@ -16,6 +16,7 @@ export function ingestView(report: IngestReport, { verbose = false } = {}): stri
     `Read ${count(trials, 'trial')} (${added} new) of ${count(tasks, 'task')}: ` +
       `${count(passes, 'pass', 'passes')}, ${count(failures, 'failure')}, ${excluded} excluded.`,
     `Submissions: ${emptySubmissions} empty; ${count(withoutSubmission, 'scored trial')} with none.`,
+    ...(report.downloadable ? ['Choose [population] in audit.toml, then fetch its files: rescore download'] : []),
     ...problemsView(
       'Skipped',
       report.problems.filter(({ level }) => level === 'skipped'),
@@ -29,7 +30,11 @@ export function ingestView(report: IngestReport, { verbose = false } = {}): stri
   ];
 }
 
-function problemsView(title: string, problems: IngestReport['problems'], verbose: boolean): string[] {
+export function problemsView(
+  title: string,
+  problems: Omit<IngestReport['problems'][number], 'level'>[],
+  verbose: boolean,
+): string[] {
   if (problems.length === 0) return [];
   const groups = [...groupBy(problems, ({ reason }) => reason)].flatMap(([reason, group]) => {
     const shown = verbose || group.length <= 6 ? group : group.slice(0, 3);

@@ -1,0 +1,44 @@
+import type { Source } from '../audit/settings.js';
+import type { AuditPaths } from '../audit/workspace.js';
+import type { Benchmark, ReadContext } from '../benchmarks/benchmark.js';
+import { benchmarkNamed, detectBenchmark } from '../benchmarks/index.js';
+import { UserError } from '../support/errors.js';
+import { didYouMean } from '../support/text.js';
+import { isUrl } from '../support/url.js';
+import { absolutePlace, downloadsOf, materialise } from './places.js';
+
+/** A source's format, and what that format needs in order to read it. */
+export async function openSource(
+  paths: AuditPaths,
+  source: Source,
+  report: ReadContext['report'] = () => {},
+): Promise<{ benchmark: Benchmark; context: ReadContext & { downloads: string } }> {
+  const root = await materialise(paths, source.path, report);
+  const benchmark = source.format ? benchmarkNamed(source.format) : await detectBenchmark(root, source.path);
+  const context = {
+    root,
+    archive: root,
+    url: isUrl(source.path) ? source.path : undefined,
+    downloads: downloadsOf(paths, source),
+    options: mapPaths(benchmark, source.options ?? {}, (place) => absolutePlace(paths.workspace, place)),
+    report,
+  };
+  return { benchmark, context };
+}
+
+/** Converts the options that are paths, and refuses any that the format does not take. */
+export function mapPaths(
+  { name, options: known }: Benchmark,
+  options: Record<string, string>,
+  convert: (place: string) => string,
+): Record<string, string> {
+  const entries = Object.entries(options).map(([key, value]) => {
+    if (known && !Object.hasOwn(known, key)) {
+      const keys = Object.keys(known);
+      const hint = didYouMean(key, keys) || ` It takes ${keys.join(', ') || 'none'}.`;
+      throw new UserError(`The ${name} format has no option "${key}".${hint}`);
+    }
+    return [key, known?.[key] === 'path' ? convert(value) : value];
+  });
+  return Object.fromEntries(entries);
+}
