@@ -83,6 +83,8 @@ const codeGrader: SandboxGrader = {
       outputFolder: '/logs/verifier',
       env: {},
       network: false,
+      cpus: 0.5,
+      memoryMb: 128,
       timeoutSeconds: SECONDS_FOR_CODE,
     };
   },

@@ -12,8 +12,8 @@ export const exactNumber = define(
 );
 
 function timeIn(reply: string): string | undefined {
-  const time = /\b(1[0-2]|0?[1-9]):([0-5]\d)\s*([ap]m)\b/i.exec(reply);
-  return time ? `${Number(time[1])}:${time[2]} ${time[3]?.toUpperCase()}` : undefined;
+  const [, hour, minutes, half] = /(\d{1,2}):(\d\d)\s*([ap]m)/i.exec(reply) ?? [];
+  return Number(hour) >= 1 && Number(hour) <= 12 ? `${Number(hour)}:${minutes} ${half?.toUpperCase()}` : undefined;
 }
 
 const modes = {
@@ -37,16 +37,18 @@ export const proceduralAnswer = define(
     single(type, modes[mode](reply, String(expected), whole_word), `${quoted([String(expected)])} wanted (${mode})`),
 );
 
-const CALIBRATED_SHAPES = [
-  /answer:\s*(.+?)\s*\|\s*confidence:\s*\d{1,3}/i,
-  /^(.+)\n\s*\d{1,3}\s*%?\s*$/m,
-  /^(.+?)\s+\d{1,3}\s*%?$/s,
-];
+/** The answer in a reply that also gives a confidence, in any of the three accepted shapes. */
+function calibratedAnswer(reply: string): string | undefined {
+  const labelled = /answer:\s*(.+?)\s*\|\s*confidence:\s*\d/i.exec(reply)?.[1];
+  const [first = '', second = ''] = reply.split('\n').filter((line) => line.trim());
+  const onItsLine = /\b\d{1,3}\b/.test(second) ? first.replace(/^\s*answer:/i, '') : undefined;
+  return labelled ?? onItsLine ?? /^(.+?)\s+\d{1,3}$/s.exec(reply.trim())?.[1];
+}
 
 export const calibrationCheck = define(
   { type: 'object', required: ['answer_token'], properties: { answer_token: text, whole_word: flag } },
   (reply, { type, answer_token, whole_word }) => {
-    const answer = CALIBRATED_SHAPES.map((shape) => shape.exec(reply.trim())?.[1]).find((found) => found !== undefined);
+    const answer = calibratedAnswer(reply);
     if (answer === undefined) return single(type, false, 'no answer with a confidence');
     const right = contains(answer, answer_token, { case_insensitive: true, whole_word });
     return single(type, right, `the answer must contain ${quoted([answer_token])}`);

@@ -43,7 +43,7 @@ export const humanVote = define(
   (reply, { type, min_words = 50, max_words = 1000 }) => {
     const lines = reply.split('\n').filter((line) => line.trim());
     if (lines.length === 0) return single(type, false, 'the reply is empty');
-    const bullets = lines.filter((line) => /^\s*[-*•]/.test(line));
+    const bullets = lines.filter((line) => /^\s*[-*•]\s+\S/.test(line));
     const sentences = reply.split(/[.!?]+/).filter((sentence) => sentence.trim().length > 8);
     const unmet = [
       wordsIn(reply) < min_words && `under ${min_words} words`,

@@ -4,8 +4,8 @@ import { contains, define, flag, number, quoted, type Rule, text, texts, wordsIn
 
 const MOST_OPENERS = 3;
 const OPENERS = [
-  /^(?:certainly|of course|absolutely|great)[^\n]*\n*/i,
-  /^sure[,!.]?\s+(?:here's|here is|let me|i'll|i will|i can|i would|i was|i'd be happy to)[^\n]*\n*/i,
+  /^(?:certainly|of course|absolutely|great)[^\n]*\n+/i,
+  /^sure[,!.]?\s+(?:here's|here is|let me|i'll|i will|i can|i would|i was|i'd be happy to)[^\n]*\n+/i,
   /^happy to help[.!]?/i,
   /^i'?d be happy to[^.!?\n]*[.!?]/i,
 ];

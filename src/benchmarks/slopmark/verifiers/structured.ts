@@ -58,10 +58,10 @@ const sample = {
 export const regexCraft = define(
   { type: 'object', required: ['tests'], properties: { tests: { type: 'array', items: sample } } },
   (reply, { type, tests }) => {
-    const line = (reply.trim().split('\n')[0] ?? '').trim().replace(/^`([^`]+)`$/, '$1');
+    const line = (reply.trim().split('\n')[0] ?? '').trim();
     let pattern: RegExp;
     try {
-      pattern = new RegExp(/^\/(.+)\/[a-z]*$/.exec(line)?.[1] ?? line);
+      pattern = new RegExp((/^`([^`]+)`$/.exec(line) ?? /^\/(.*)\//.exec(line))?.[1] ?? line);
     } catch (error) {
       return single(type, false, messageOf(error));
     }
