@@ -2,8 +2,8 @@ import { Ajv, type ValidateFunction } from 'ajv';
 import { messageOf, UserError } from '../../../support/errors.js';
 import { define, flag, share, single, text, unfence } from './verifier.js';
 
-/** Set to behave as Ajv 6 does, which is slopmark's validator. */
-function compile(schema: unknown): { validate: ValidateFunction; usesFormats: boolean } {
+/** Set to behave as Ajv 6 does, which is slopmark's validator. That one has formats built in, and this one has none. */
+function compile(schema: unknown, onFormat: () => void): ValidateFunction {
   const ajv = new Ajv({
     strict: false,
     logger: false,
@@ -11,41 +11,39 @@ function compile(schema: unknown): { validate: ValidateFunction; usesFormats: bo
     unicodeRegExp: false,
     ignoreKeywordsWithRef: true,
   });
-  let usesFormats = false;
   ajv.removeKeyword('id').removeKeyword('format');
   ajv.addKeyword({
     keyword: 'format',
-    code: () => {
-      usesFormats = true;
+    validate: () => {
+      onFormat();
+      return true;
     },
   });
-  const validate = ajv.compile(schema as object);
-  return { validate, usesFormats };
+  return ajv.compile(schema as object);
 }
 
 export const jsonSchema = define(
   { type: 'object', required: ['schema'], properties: { schema: {} } },
   (reply, { type, schema }) => {
     let value: unknown;
-    let compiled: ReturnType<typeof compile>;
+    let validate: ValidateFunction | undefined;
     try {
       value = JSON.parse(unfence(reply, 'json'));
     } catch (error) {
       return single(type, false, `not JSON: ${messageOf(error)}`);
     }
     try {
-      compiled = compile(schema);
+      // Compiling checks the schema against one that has formats of its own, which do not matter.
+      validate = compile(schema, () => {
+        if (validate) throw new UserError('its schema uses "format", which rescore does not check');
+      });
     } catch (error) {
       return single(type, false, `the schema is not valid: ${messageOf(error)}`);
     }
-    const { validate, usesFormats } = compiled;
     if ('$async' in validate) throw new UserError('its schema is asynchronous');
-    if (!validate(value)) {
-      const faults = validate.errors?.map(({ instancePath, message }) => `${instancePath || 'the value'} ${message}`);
-      return single(type, false, faults?.join('; ') ?? '');
-    }
-    if (usesFormats) throw new UserError('its schema uses "format", which rescore does not check');
-    return single(type, true, 'matches the schema');
+    if (validate(value)) return single(type, true, 'matches the schema');
+    const faults = validate.errors?.map(({ instancePath, message }) => `${instancePath || 'the value'} ${message}`);
+    return single(type, false, faults?.join('; ') ?? '');
   },
 );
 
