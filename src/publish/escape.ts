@@ -17,7 +17,7 @@ export function spreadsheetText(text: string): string {
 export function markdownText(text: string): string {
   return printableLine(text)
     .replace(/[\\`*_[\]<>|~&#!$]/g, '\\$&')
-    .replace(/@|(?<=\w):(?=\/\/)|(?<=\bwww)\./gi, '$&\u2060');
+    .replace(/@|#(?=\d)|(?<=\w):(?=\/\/)|(?<=\bwww)\./gi, '$&\u2060');
 }
 
 export function markdownTable({ head, rows, textColumns }: Grid): string {

@@ -21,6 +21,8 @@ export interface Fixture {
   format: string;
   /** Writes an archive below `folder`. `settings` is appended to `audit.toml`. */
   write(folder: string): Written | Promise<Written>;
+  /** For a format whose files come in a step of their own. */
+  afterIngest?(audit): Promise<unknown>;
   counts: { trials: number; passes: number; failures: number; excluded: number };
   /** A finding that turns one failure into a pass. Left out only by a format that keeps no submissions. */
   correction?: { task: string; trial: string; finding: object; files?: Record<string, string> };
@@ -52,6 +54,7 @@ export function conformance(fixture: Fixture): void {
       audit = await start();
       workspace = audit.paths.workspace;
       report = await ingest(audit, [written.archive], written);
+      await fixture.afterIngest?.(audit);
     });
     after(() => audit?.close());
 

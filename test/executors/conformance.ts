@@ -1,0 +1,118 @@
+// What every executor must do.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import type { Environment, Executor } from '../../src/index.js';
+import { temporaryFolder, treeOf, writeFiles } from '../support/files.js';
+
+export const OUT = '"$RESCORE_ROOT"/logs/verifier';
+
+/** The environment must hold `/app/seed.txt`, with the text `seed`, and start there. */
+export function executorConformance(
+  setUp: () => Promise<{ executor: Executor; environment: Environment }>,
+  { isolated },
+) {
+  let executor, environment, sandbox;
+  const run = (script: string, overrides = {}, signal?: AbortSignal) =>
+    sandbox.run(
+      {
+        files: new Map(),
+        script,
+        outputFolder: '/logs/verifier',
+        env: {},
+        network: false,
+        timeoutSeconds: 60,
+        ...overrides,
+      },
+      signal,
+    );
+  const printed = async (script: string, overrides = {}) => (await run(script, overrides)).log.toString().trim();
+
+  before(async () => {
+    ({ executor, environment } = await setUp());
+    sandbox = await executor.prepare(environment);
+  });
+
+  it('is available, and identifies the environment that it prepared', async () => {
+    assert.equal((await executor.check()).available, true);
+    assert.equal(await executor.identify(environment), sandbox.resolved.digest);
+  });
+
+  it('gives both streams and the exit code', async () => {
+    const { ending, exitCode, log } = await run('echo out; echo err >&2; exit 3');
+    assert.deepEqual([ending, exitCode, log.toString()], ['exited', 3, 'out\nerr\n']);
+  });
+
+  it('carries files in and out byte for byte, with their execute bits', async () => {
+    const content = Buffer.from(Array.from({ length: 70_000 }, (_unused, index) => index % 256));
+    const script = `#!/bin/bash\nmkdir ${OUT}/deep; cp "$RESCORE_ROOT/tests/ü n.bin" ${OUT}/deep/copy\n`;
+    const files = treeOf({ 'tests/ü n.bin': content }).set('tests/go.sh', {
+      content: Buffer.from(script),
+      executable: true,
+    });
+    const output = await run('"$RESCORE_ROOT"/tests/go.sh', { files });
+    assert.deepEqual([...output.files.keys()], ['deep/copy']);
+    assert.ok(output.files.get('deep/copy').content.equals(content));
+  });
+
+  it('starts each run pristine, in the repository, with an empty output folder', async () => {
+    const script = `cat seed.txt; ls -A . ${OUT} | grep -c left; echo changed > seed.txt; touch left ${OUT}/left`;
+    assert.deepEqual(await Promise.all([printed(script), printed(script)]), ['seed0', 'seed0']);
+    assert.equal(await printed(script), 'seed0');
+  });
+
+  it("passes the task's variables and none of the auditor's", async () => {
+    process.env.AUDITOR_ONLY = 'private';
+    assert.equal(await printed('echo "$GIVEN|$AUDITOR_ONLY"', { env: { GIVEN: 'a $b' } }), 'a $b|');
+    delete process.env.AUDITOR_ONLY;
+  });
+
+  it('stops a run at its time limit, whatever it started', async () => {
+    assert.equal((await run("trap '' TERM; sleep 100 & sleep 100", { timeoutSeconds: 1 })).ending, 'timed-out');
+  });
+
+  it('does not wait for what a finished run left behind', async () => {
+    assert.equal((await run('sleep 100 & echo done', { timeoutSeconds: 50 })).ending, 'exited');
+  });
+
+  it('stops when it is told to', () => assert.rejects(run('sleep 100', {}, AbortSignal.timeout(500))));
+
+  it('returns only regular files, never what a link points to', async () => {
+    const output = await run(
+      `ln -s "$PWD/seed.txt" ${OUT}/reward.txt; ln -s "$PWD" ${OUT}/folder; mkfifo ${OUT}/pipe; echo 1 > ${OUT}/plain`,
+    );
+    assert.deepEqual([...output.files.keys()], ['plain']);
+    assert.equal((await run(`rmdir ${OUT}; ln -s "$PWD" ${OUT}`)).files.size, 0);
+  });
+
+  it('refuses an output that is too large, and keeps both ends of a long log', async () => {
+    assert.equal((await run(`truncate -s 300M ${OUT}/huge`)).ending, 'output-too-large');
+    const log = await printed('echo first; head -c 40M /dev/zero; echo last');
+    assert.ok(
+      log.length < 34 * 2 ** 20 && log.startsWith('first') && log.endsWith('last') && log.includes('bytes left out'),
+    );
+  });
+
+  if (!isolated) return;
+
+  it("has the task's own paths, and none of the auditor's files", async () => {
+    const secret = path.join(writeFiles(temporaryFolder(), { secret: 'x' }), 'secret');
+    assert.ok(fs.existsSync(secret));
+    assert.equal(await printed(`pwd; test -e ${secret} || echo absent`), '/app\nabsent');
+  });
+
+  it('has no network', async () => {
+    const server = net.createServer((socket) => socket.end()).listen(0, '127.0.0.1');
+    await new Promise((resolve) => server.once('listening', resolve));
+    const script = `(: < /dev/tcp/127.0.0.1/${server.address().port}) 2>/dev/null || echo refused; tail -n +2 /proc/net/route | wc -l`;
+    assert.equal(await printed(script).finally(() => server.close()), 'refused\n0');
+  });
+
+  it('reports a run over its memory limit, even if its script carries on', async () => {
+    assert.equal(
+      (await run('head -c 400M /dev/zero | tail -n 1 > /dev/null; sleep 1', { memoryMb: 64 })).ending,
+      'out-of-memory',
+    );
+  });
+}
