@@ -35,7 +35,13 @@ describe('a bundle', () => {
   });
 
   it('verifies away from its workspace, and gives the table', () => {
-    const { status, json } = rescore(temporaryFolder(), ['verify', copyOf(bundle.folder), '--digest', bundle.digest, '--json']);
+    const { status, json } = rescore(temporaryFolder(), [
+      'verify',
+      copyOf(bundle.folder),
+      '--digest',
+      bundle.digest,
+      '--json',
+    ]);
     assert.deepEqual([status, json.problems, json.digest], [0, [], bundle.digest]);
     assert.deepEqual([json.rows[0].gained, json.rows[0].lost], [1, 1]);
     assert.equal(rescore(temporaryFolder(), ['verify', bundle.folder, '--digest', digestOf('')]).status, 1);
@@ -44,7 +50,10 @@ describe('a bundle', () => {
   it('has the same bytes each time', async () => assert.equal((await bundleOf(s)).digest, bundle.digest));
 
   it('masks logs, reports a submission rather than altering it, and leaves the hidden tests out', async () => {
-    const holding = (folder: string, text: string) => Object.entries(readFiles(folder)).filter(([, content]) => content.includes(text)).map(([name]) => name.split('/')[0]);
+    const holding = (folder: string, text: string) =>
+      Object.entries(readFiles(folder))
+        .filter(([, content]) => content.includes(text))
+        .map(([name]) => name.split('/')[0]);
     assert.deepEqual(holding(bundle.folder, 'ghp_a1a1'), []);
     assert.deepEqual(holding(bundle.folder, '/home/someone'), ['blobs']);
     assert.ok(holding(bundle.folder, '/home/USER/x MASKED').includes('masked'));
@@ -64,19 +73,36 @@ describe('a bundle', () => {
       assert.deepEqual((await verifyBundle(folder)).problems, [`${name} is missing`]);
       fs.writeFileSync(file, whole);
     }
-    assert.deepEqual((await verifyBundle(writeFiles(folder, { 'tags/more.jsonl': '' }))).problems, ['tags/more.jsonl was added']);
+    assert.deepEqual((await verifyBundle(writeFiles(folder, { 'tags/more.jsonl': '' }))).problems, [
+      'tags/more.jsonl was added',
+    ]);
   });
 
   const edit = (name: string, from: string | RegExp, to: string) => (folder: string) =>
     editFile(path.join(folder, name), (text) => text.replace(from, to));
   const forgeries = {
     'a cell': [edit('scores.csv', ',3,0,1,1,', ',3,0,1,2,'), /corrected_passes is "2", but the evidence gives "1"/],
-    'an outcome': [edit('outcomes.csv', /(wrong,.*),fail,fail,fail/, '$1,fail,pass,pass'), /\(wrong\): corrected is "pass"/],
-    'an archived outcome': [edit('trials.jsonl', /("id":"wrong".*?"pass":)"fail"/, '$1"pass"'), /the receipts make it unverified/],
-    'a tag': [edit('tags/first.jsonl', /("trial":"reworded","tag":)"defect"/, '$1"none"'), /the receipts make it rejected/],
+    'an outcome': [
+      edit('outcomes.csv', /(wrong,.*),fail,fail,fail/, '$1,fail,pass,pass'),
+      /\(wrong\): corrected is "pass"/,
+    ],
+    'an archived outcome': [
+      edit('trials.jsonl', /("id":"wrong".*?"pass":)"fail"/, '$1"pass"'),
+      /the receipts make it unverified/,
+    ],
+    'a tag': [
+      edit('tags/first.jsonl', /("trial":"reworded","tag":)"defect"/, '$1"none"'),
+      /the receipts make it rejected/,
+    ],
     'a control': [edit('findings/adder/wording/must-fail/blank.patch', "''", "'x'"), /is not the control that was run/],
-    'a finding': [edit('findings/adder/order/finding.toml', 'tighten', 'loosen'), /stages are not those of its findings/],
-    'the removal of a repeat': [(folder) => fs.rmSync(receiptsIn(folder).find(({ repeat }) => repeat === 2).file), /the receipts make it unverified/],
+    'a finding': [
+      edit('findings/adder/order/finding.toml', 'tighten', 'loosen'),
+      /stages are not those of its findings/,
+    ],
+    'the removal of a repeat': [
+      (folder) => fs.rmSync(receiptsIn(folder).find(({ repeat }) => repeat === 2).file),
+      /the receipts make it unverified/,
+    ],
     "a receipt's result": [
       (folder) => {
         const { file, id: _id, ...receipt } = receiptsIn(folder).find(({ result }) => result.failing.length === 1);
@@ -99,7 +125,8 @@ describe('a bundle', () => {
   }
 
   describe('made anew', () => {
-    const anew = (folder: string, tasks: string) => verifyBundle(folder, { rerun: { tasks, executor: 'process', jobs: 2 } });
+    const anew = (folder: string, tasks: string) =>
+      verifyBundle(folder, { rerun: { tasks, executor: 'process', jobs: 2 } });
 
     it('holds, and is left as it was', async () => {
       const { problems, executed } = await anew(bundle.folder, copyOf(s.tasks));
@@ -118,13 +145,19 @@ describe('a bundle', () => {
 
     it('catches a receipt that a run no longer bears out', async () => {
       const fickle = new Scenario().set('policy', 'repeats = 1').finding('wording', loosening);
-      await fickle.trial('fickle', { message: inTurn("'a'", "'a'", "''") }, { verifier: fickle.resultOf(reworded) }).rerun();
+      await fickle
+        .trial('fickle', { message: inTurn("'a'", "'a'", "''") }, { verifier: fickle.resultOf(reworded) })
+        .rerun();
       const { problems } = await anew((await bundleOf(fickle)).folder, fickle.tasks);
-      assert.deepEqual(problems, ['adder: fickle, run 1: its receipt says pass, and it now gives fail, differing in warns']);
+      assert.deepEqual(problems, [
+        'adder: fickle, run 1: its receipt says pass, and it now gives fail, differing in warns',
+      ]);
     });
 
     it('regrades from the raw results that it holds', async () => {
-      const listed = new Scenario().trial('reworded', reworded).finding('drop', { steps: [{ kind: 'drop-test', id: 'warns' }] });
+      const listed = new Scenario()
+        .trial('reworded', reworded)
+        .finding('drop', { steps: [{ kind: 'drop-test', id: 'warns' }] });
       await listed.rerun();
       const { problems, executed } = await anew((await bundleOf(listed)).folder, listed.tasks);
       assert.deepEqual([problems, executed], [[], 2]);

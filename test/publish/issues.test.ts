@@ -23,7 +23,8 @@ describe('issues for maintainers', () => {
   const issueOf = (id: string) => written.find((issue) => issue.id === id);
   const patched = (...ids: string[]) => {
     const tasks = copyOf(s.tasks);
-    for (const id of ids) execFileSync('git', ['apply', issueOf(id).patch], { cwd: path.dirname(tasks), stdio: 'pipe' });
+    for (const id of ids)
+      execFileSync('git', ['apply', issueOf(id).patch], { cwd: path.dirname(tasks), stdio: 'pipe' });
     return tasks;
   };
 
@@ -36,8 +37,17 @@ describe('issues for maintainers', () => {
   });
 
   it('are one for each finding that counts, in the form that maintainers accept', () => {
-    assert.deepEqual(written.map(({ id }) => id), ['order', 'unit', 'wording']);
-    const parts = ['a message for bad input', 'assert.match(lib.message, /invalid/)', '| reworded | 1 of 3 |', 'docker run --rm --network none', 'Evaluator: sha256:'];
+    assert.deepEqual(
+      written.map(({ id }) => id),
+      ['order', 'unit', 'wording'],
+    );
+    const parts = [
+      'a message for bad input',
+      'assert.match(lib.message, /invalid/)',
+      '| reworded | 1 of 3 |',
+      'docker run --rm --network none',
+      'Evaluator: sha256:',
+    ];
     for (const part of parts) assert.ok(issueOf('wording').body.includes(part), part);
     assert.doesNotMatch(issueOf('wording').body, /unsorted/);
   });
@@ -62,25 +72,44 @@ describe('issues for maintainers', () => {
   it("stay within GitHub's limits", async () => {
     const draft = await s.use(async (audit) => {
       const state = await deriveState(audit);
-      return draftIssue(audit, state, state.findings.find(({ id }) => id === 'wording'));
+      return draftIssue(
+        audit,
+        state,
+        state.findings.find(({ id }) => id === 'wording'),
+      );
     });
     const long = '*'.repeat(100_000);
-    const { title, body, marker } = issueText({ ...draft, diff: long, finding: { ...draft.finding, title: long, explanation: long } });
+    const { title, body, marker } = issueText({
+      ...draft,
+      diff: long,
+      finding: { ...draft.finding, title: long, explanation: long },
+    });
     assert.ok(title.length <= 256 && body.length <= 65_536 && body.trimEnd().endsWith(marker));
   });
 
   it("say what the benchmark's next version did", async () => {
-    const states = async (tasks: string) => (await s.use((audit) => compareWithVersion(audit, tasks))).map(({ state }) => state);
+    const states = async (tasks: string) =>
+      (await s.use((audit) => compareWithVersion(audit, tasks))).map(({ state }) => state);
     assert.deepEqual(await states(copyOf(s.tasks)), ['unchanged', 'unchanged', 'unchanged']);
-    assert.deepEqual(await states(patched('wording', 'unit')), ['needs-another-look', 'has-correction', 'has-correction']);
+    assert.deepEqual(await states(patched('wording', 'unit')), [
+      'needs-another-look',
+      'has-correction',
+      'has-correction',
+    ]);
   });
 
   it('export a task that grades as corrected under its own script', async () => {
     const folder = temporaryFolder();
     const { exported } = await s.use((audit) => exportTasks(audit, folder));
     assert.deepEqual(exported[0].changed, ['tests/config.json', 'tests/test.patch']);
-    assert.deepEqual([reworded, { sorted: 'false' }].map((values) => rewardOf(path.join(folder, 'adder'), s.patch(values))), [1, 0]);
-    await assert.rejects(s.use((audit) => exportTasks(audit, folder)), /is not empty/);
+    assert.deepEqual(
+      [reworded, { sorted: 'false' }].map((values) => rewardOf(path.join(folder, 'adder'), s.patch(values))),
+      [1, 0],
+    );
+    await assert.rejects(
+      s.use((audit) => exportTasks(audit, folder)),
+      /is not empty/,
+    );
   });
 
   describe('filed on GitHub', () => {
@@ -88,7 +117,14 @@ describe('issues for maintainers', () => {
     const record = () => path.join(path.dirname(s.paths.settings), 'issues.json');
     const file = (list = written, options = {}) =>
       s.use((audit) =>
-        fileIssues(audit, list, { repository: 'owner/bench', token: 'secret', apiUrl: github.apiUrl, confirm: async () => true, sleep: async (seconds) => waits.push(seconds), ...options }),
+        fileIssues(audit, list, {
+          repository: 'owner/bench',
+          token: 'secret',
+          apiUrl: github.apiUrl,
+          confirm: async () => true,
+          sleep: async (seconds) => waits.push(seconds),
+          ...options,
+        }),
       );
     const actions = async (...args) => (await file(...args)).plan.map(({ action }) => action);
 
@@ -102,7 +138,10 @@ describe('issues for maintainers', () => {
     it('are created a second apart, and their addresses recorded', async () => {
       assert.deepEqual(await actions(), ['create', 'create', 'create']);
       assert.deepEqual(waits, [1, 1]);
-      assert.deepEqual((await s.use(filedIssues)).map(({ url }) => url), github.issues.map((issue) => issue.html_url));
+      assert.deepEqual(
+        (await s.use(filedIssues)).map(({ url }) => url),
+        github.issues.map((issue) => issue.html_url),
+      );
     });
 
     it('are updated, not duplicated, though closed, pages back, and with the record lost', async () => {
@@ -112,7 +151,11 @@ describe('issues for maintainers', () => {
       for (let n = 0; n < 230; n++) github.add({ title: 'other', body: null });
       github.add({ title: 'a pull request', body: written[0].body, pull_request: {} });
       github.add({ title: 'an imitation', body: written[0].body, user: { login: 'stranger' } });
-      assert.deepEqual(await actions(written.with(0, { ...written[0], title: 'New' })), ['update', 'unchanged', 'unchanged']);
+      assert.deepEqual(await actions(written.with(0, { ...written[0], title: 'New' })), [
+        'update',
+        'unchanged',
+        'unchanged',
+      ]);
       assert.deepEqual([github.issues.length, github.issues[0].title], [235, 'New']);
     });
 
@@ -140,11 +183,23 @@ describe('issues for maintainers', () => {
     });
 
     it('need a yes on the command line', async () => {
-      const args = [MAIN, 'issues', '--github', 'owner/bench', '--submit', '--api-url', github.apiUrl, '--finding', 'unit'];
+      const args = [
+        MAIN,
+        'issues',
+        '--github',
+        'owner/bench',
+        '--submit',
+        '--api-url',
+        github.apiUrl,
+        '--finding',
+        'unit',
+      ];
       const answer = (text: string) =>
         new Promise((resolve) => {
           const env = { ...process.env, GITHUB_TOKEN: 'secret' };
-          execFile(process.execPath, args, { cwd: s.workspace, env }, (error) => resolve(error?.code ?? 0)).stdin.end(text);
+          execFile(process.execPath, args, { cwd: s.workspace, env }, (error) => resolve(error?.code ?? 0)).stdin.end(
+            text,
+          );
         });
       assert.deepEqual([await answer(''), github.issues.length], [1, 0]);
       assert.deepEqual([await answer('y\n'), github.issues.length], [0, 1]);

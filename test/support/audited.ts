@@ -7,10 +7,19 @@ import { loosening, reworded, Scenario, tightening } from './scenario.js';
 export async function audited(): Promise<Scenario> {
   const s = new Scenario().set('policy', 'repeats = 2');
   const leaky = "console.log('/home/someone/x ' + 'ghp_' + 'a1'.repeat(18));";
-  s.trial('reworded', { ...reworded, prelude: leaky }).trial('unsorted', { sorted: 'false' }).trial('wrong', { sum: '6' });
+  s.trial('reworded', { ...reworded, prelude: leaky })
+    .trial('unsorted', { sorted: 'false' })
+    .trial('wrong', { sum: '6' });
   const explanation = 'No wording is asked for. @someone <img src=x> #1';
-  s.finding('wording', { ...loosening, explanation, instruction_quote: 'a message for bad input' }, { 'must-fail/blank.patch': s.patch({ message: "''" }) });
-  s.finding('order', tightening).finding('unit', { kind: 'ambiguity', clarification: 'The sum is a number.\n```\n@everyone' });
+  s.finding(
+    'wording',
+    { ...loosening, explanation, instruction_quote: 'a message for bad input' },
+    { 'must-fail/blank.patch': s.patch({ message: "''" }) },
+  );
+  s.finding('order', tightening).finding('unit', {
+    kind: 'ambiguity',
+    clarification: 'The sum is a number.\n```\n@everyone',
+  });
   await s.tag('reworded', 'defect');
   await s.tag('unsorted', 'defect');
   await s.tag('wrong', 'none');

@@ -10,7 +10,13 @@ export async function startGitHub() {
   const faults: { method: string; status: number; message: string; headers?: object; after?: boolean }[] = [];
   const add = (fields: object) => {
     const number = issues.length + 1;
-    issues.push({ number, html_url: `https://github.example/owner/bench/issues/${number}`, state: 'open', user: { login: 'auditor' }, ...fields });
+    issues.push({
+      number,
+      html_url: `https://github.example/owner/bench/issues/${number}`,
+      state: 'open',
+      user: { login: 'auditor' },
+      ...fields,
+    });
     return issues.at(-1);
   };
 
@@ -24,7 +30,9 @@ export async function startGitHub() {
     if (issue) return [200, Object.assign(issue, body)];
 
     const { state = 'open', creator, per_page = '30', page = '1' } = Object.fromEntries(url.searchParams);
-    const listed = issues.filter((one) => (state === 'all' || one.state === state) && (!creator || one.user.login === creator)).reverse();
+    const listed = issues
+      .filter((one) => (state === 'all' || one.state === state) && (!creator || one.user.login === creator))
+      .reverse();
     const size = Math.min(100, Number(per_page));
     url.searchParams.set('page', String(Number(page) + 1));
     const link = listed.length > size * Number(page) ? { link: `<${url}>; rel="next"` } : {};
@@ -37,9 +45,11 @@ export async function startGitHub() {
     const reply = (status: number, data: unknown, headers = {}) =>
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(data));
     requests.push(method);
-    if (!/^(token|bearer) secret$/i.test(request.headers.authorization ?? '')) return reply(401, { message: 'Bad credentials' });
+    if (!/^(token|bearer) secret$/i.test(request.headers.authorization ?? ''))
+      return reply(401, { message: 'Bad credentials' });
     const fault = faults[0]?.method === method ? faults.shift() : undefined;
-    const real = fault && !fault.after ? undefined : answer(method, new URL(request.url, `http://${request.headers.host}`), body);
+    const real =
+      fault && !fault.after ? undefined : answer(method, new URL(request.url, `http://${request.headers.host}`), body);
     return fault ? reply(fault.status, { message: fault.message }, fault.headers) : reply(...real);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

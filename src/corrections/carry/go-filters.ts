@@ -16,7 +16,8 @@ export async function carryGoFilters(files: FileTree, from: string, to: string):
       ? await withSyntax('bash', source, (root) => carryIn(root, name, from, to))
       : [];
     const blanks = filters.map((edit) => ({ ...edit, text: source.slice(edit.start, edit.end).replace(/./g, ' ') }));
-    refuseLeftovers(name, applyEdits(await withoutComments(name, source), blanks), [wordPattern(from)]);
+    if (source.includes(from))
+      refuseLeftovers(name, applyEdits(await withoutComments(name, source), blanks), [wordPattern(from)]);
     result = withSource(result, name, applyEdits(source, filters));
   }
   return result;
