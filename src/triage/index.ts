@@ -55,7 +55,7 @@ export async function triageTask(
 ): Promise<TriageResult> {
   const warnings: string[] = [];
   const reader = await TaskReader.open(audit, task, (message) => warnings.push(message));
-  const taskDigest = reader.bench ? digestOfTree(reader.bench.files) : '';
+  const taskDigest = reader.opened ? digestOfTree(reader.opened.files) : '';
   const cached = readTriaged(audit, task);
   const triaged = new Map<string, Triaged>();
   for (const trial of audit.catalog.trialsOfTask(task)) {

@@ -1,6 +1,7 @@
-import { INSTRUCTION } from '../audit/task.js';
+import { type Evaluator, INSTRUCTION, type Task } from '../audit/task.js';
 import { outcomeOf, type Trial } from '../audit/trial.js';
-import { Bench } from '../rerun/bench.js';
+import type { Benchmark } from '../benchmarks/benchmark.js';
+import { benchmarkNamed } from '../benchmarks/index.js';
 import type { Audit } from '../store/audit.js';
 import { readInside } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
@@ -19,34 +20,55 @@ function once<T>(read: () => T): () => T {
   };
 }
 
+/** A task as it stands before any correction. */
+export interface OpenTask {
+  task: Task;
+  format: Benchmark;
+  files: FileTree;
+  baseFiles?: FileTree;
+}
+
+/** Planning a run takes longer than all the rules do, so a bench is opened only for what a rerun has left. */
+async function openTask(audit: Audit, task: Task): Promise<OpenTask> {
+  const format = benchmarkNamed(task.format);
+  if (!audit.evidence.environments(task.id).some(({ baseFiles }) => baseFiles))
+    return { task, format, files: format.unfold(task) };
+  const { Bench } = await import('../rerun/bench.js');
+  const { files, environment } = await Bench.open(audit, task.id);
+  return { task, format, files, baseFiles: environment?.baseFiles };
+}
+
 /** Reads a task and its trials for the rules. What cannot be read is reported, and the rules go on without it. */
 export class TaskReader {
-  readonly bench: Bench | undefined;
+  /** Absent where the task's files are not at hand. */
+  readonly opened: OpenTask | undefined;
   readonly #audit: Audit;
   readonly #warn: Warn;
   readonly #task: () => TaskView | undefined;
+  readonly #evaluator: () => Evaluator | undefined;
 
-  private constructor(audit: Audit, bench: Bench | undefined, warn: Warn) {
-    this.bench = bench;
+  private constructor(audit: Audit, opened: OpenTask | undefined, warn: Warn) {
+    this.opened = opened;
     this.#audit = audit;
     this.#warn = warn;
+    this.#evaluator = once(() => opened?.format.fold(opened.task, opened.files, opened.baseFiles));
     this.#task = once(
       () =>
-        bench && {
-          files: bench.files,
-          hidden: hiddenFiles(bench.files, bench.environment?.baseFiles),
-          required: this.#unlessUnreadable(bench.task.id, () => bench.format.testList?.read(bench.files)) ?? [],
+        opened && {
+          files: opened.files,
+          hidden: hiddenFiles(opened.files, opened.baseFiles),
+          required: this.#unlessUnreadable(opened.task.id, () => opened.format.testList?.read(opened.files)) ?? [],
         },
     );
   }
 
-  static async open(audit: Audit, task: string, warn: Warn): Promise<TaskReader> {
-    const bench = audit.catalog.task(task) && (await Bench.open(audit, task).catch(reporting(task, warn)));
-    return new TaskReader(audit, bench, warn);
+  static async open(audit: Audit, id: string, warn: Warn): Promise<TaskReader> {
+    const task = audit.catalog.task(id);
+    return new TaskReader(audit, task && (await openTask(audit, task).catch(reporting(id, warn))), warn);
   }
 
   async view(trial: Trial): Promise<TrialView> {
-    const { bench } = this;
+    const { opened } = this;
     const read = <T>(work: () => T): T | undefined => this.#unlessUnreadable(trial.id, work);
     const submission = once(() => trial.submission && this.#audit.blobs.getSubmission(trial.submission));
     const log = once(() => {
@@ -57,13 +79,13 @@ export class TaskReader {
       async (): Promise<FileTree> =>
         (await this.#rawResults(trial).catch(reporting(trial.id, this.#warn))) ?? new Map(),
     );
-    const instruction = (trial.part && bench?.format.instructionFile?.(trial.part)) || INSTRUCTION;
+    const instruction = (trial.part && opened?.format.instructionFile?.(trial.part)) || INSTRUCTION;
     const failing = trial.failing ?? [];
     return {
       trial,
       outcome: outcomeOf(trial),
       task: this.#task(),
-      instruction: bench?.files.get(instruction)?.content.toString(),
+      instruction: opened?.files.get(instruction)?.content.toString(),
       failures: await failuresOf(failing, { log, rawResults }),
       unrun: failing.filter(({ status }) => status !== 'failed').map(({ id }) => id),
       submitted: once(() => {
@@ -76,16 +98,15 @@ export class TaskReader {
       }),
       reported: once(async () => {
         const raw = await rawResults();
-        return (
-          (raw.size > 0 && read(() => bench?.format.regrader?.reported?.(raw, bench.evaluator(bench.original)))) || []
-        );
+        const evaluator = raw.size > 0 && read(this.#evaluator);
+        return (evaluator && read(() => opened?.format.regrader?.reported?.(raw, evaluator))) || [];
       }),
       log,
     };
   }
 
   async #rawResults(trial: Trial): Promise<FileTree | undefined> {
-    return trial.regradable ? this.bench?.format.regrader?.rawResults(this.#audit.rootOf(trial), trial) : undefined;
+    return trial.regradable ? this.opened?.format.regrader?.rawResults(this.#audit.rootOf(trial), trial) : undefined;
   }
 
   #unlessUnreadable<T>(subject: string, read: () => T): T | undefined {

@@ -4,7 +4,7 @@ import { type FailureGroup, RULE_NAMES, type Suggestion } from '../../review/sug
 import { groupBy, unique } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { count, printableLine, sample } from '../../support/text.js';
-import { type Draft, draftFindings } from '../../triage/drafts/index.js';
+import type { Draft } from '../../triage/drafts/index.js';
 import { triage } from '../../triage/index.js';
 import { defineCommand, listOption } from '../command.js';
 import { emit, heading, indent, note, textTable, warn } from '../output.js';
@@ -30,7 +30,9 @@ export default defineCommand(
       warn(result.warnings);
       const suggestions = result.suggestions.filter(({ rule }) => args.rule?.includes(rule) ?? true);
       const flagged = new Set(suggestions.map(({ trial }) => trial));
-      const drafts = args.draft ? await draftFindings(audit, suggestions) : [];
+      const drafts = args.draft
+        ? await (await import('../../triage/drafts/index.js')).draftFindings(audit, suggestions)
+        : [];
 
       if (args.groups) {
         const groups = result.groups.filter(({ trials }) => !args.rule || trials.some((trial) => flagged.has(trial)));

@@ -1,13 +1,12 @@
 import { applyFindings } from '../../corrections/apply.js';
 import { createFinding, type Finding, type FindingFields, readFindings } from '../../corrections/finding.js';
-import type { Bench } from '../../rerun/bench.js';
 import { combinationsOf } from '../../rerun/plan.js';
 import type { RuleName, Suggestion } from '../../review/suggestion.js';
 import type { Audit } from '../../store/audit.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { compareText, sample } from '../../support/text.js';
-import { TaskReader } from '../views.js';
+import { type OpenTask, TaskReader } from '../views.js';
 import type { Protection } from './protect.js';
 import { mapShiftedIds, type Repair, type Repairer, separateHiddenTests } from './repairs.js';
 
@@ -66,16 +65,16 @@ async function draftOne(
 ): Promise<Partial<Draft> & Pick<Draft, 'state'>> {
   const problems: string[] = [];
   const reader = await TaskReader.open(audit, task, (message) => problems.push(message));
-  const { bench } = reader;
-  if (!bench) return { state: 'impossible', problems };
-  const { testList } = bench.format;
+  const { opened } = reader;
+  if (!opened) return { state: 'impossible', problems };
+  const { testList } = opened.format;
   const standing = findings.filter(
     (finding) => finding === existing || (finding.status === 'accepted' && finding.kind === 'defect'),
   );
   const loosenings = standing.filter(({ direction }) => direction === 'loosen');
-  const files = (await applyFindings(bench.files, loosenings, testList)).at(-1)?.after ?? bench.files;
+  const files = (await applyFindings(opened.files, loosenings, testList)).at(-1)?.after ?? opened.files;
   const views = await Promise.all(trials.map((id) => reader.view(audit.trial(id))));
-  const repair = await repairer(views, files, { testList, baseFiles: bench.environment?.baseFiles });
+  const repair = await repairer(views, files, { testList, baseFiles: opened.baseFiles });
 
   if (existing) {
     const { id, file, steps } = existing;
@@ -86,7 +85,7 @@ async function draftOne(
   problems.push(...repair.skipped.map(describeSkipped));
   if (repair.steps.length === 0) return { state: 'impossible', id: repair.id, problems };
   const fields = fieldsOf(repair);
-  await checkFits(bench, standing, { ...fields, task, id: repair.id, file: `The draft ${task}/${repair.id}` });
+  await checkFits(opened, standing, { ...fields, task, id: repair.id, file: `The draft ${task}/${repair.id}` });
   const { id, file } = createFinding(audit, task, repair.id, fields);
   return { state: 'written', id, file, steps: repair.steps.length, trials: repair.trials, problems };
 }
@@ -102,9 +101,9 @@ function fieldsOf({ title, explanation, trials, skipped, steps }: Repair) {
 }
 
 /** Findings are applied in the order of their ids, which need not be the order that the draft was made in. */
-async function checkFits(bench: Bench, standing: readonly Finding[], draft: Finding): Promise<void> {
+async function checkFits(opened: OpenTask, standing: readonly Finding[], draft: Finding): Promise<void> {
   if (standing.length === 0) return;
   const all = [...standing, draft].sort((a, b) => compareText(a.id, b.id));
   const combination = combinationsOf(draft.task, all).find(({ own }) => own.includes(draft));
-  await applyFindings(bench.files, combination?.applied ?? [], bench.format.testList);
+  await applyFindings(opened.files, combination?.applied ?? [], opened.format.testList);
 }

@@ -40,10 +40,8 @@ export async function tryInTurn(files: FileTree, steps: readonly Step[], testLis
       result.steps.push(step);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const place = step.file
-        ? { file: String(step.file), name: String(step.from) }
-        : { file: String(step.from ?? step.id ?? step.old) };
-      result.skipped.push({ ...place, reason: error.message });
+      const [name] = Array.isArray(step.names) ? step.names : [];
+      result.skipped.push({ file: String(step.file ?? step.from ?? step.id ?? step.old), name, reason: error.message });
     }
   }
   return result;
@@ -54,7 +52,7 @@ export async function tryInTurn(files: FileTree, steps: readonly Step[], testLis
  * file, so they need only `protectHiddenFiles`.
  */
 export async function protectHiddenNames(files: FileTree, options: ProtectOptions = {}): Promise<Protection> {
-  const steps: Step[] = [];
+  let result: Protection = { steps: [], files, skipped: [] };
   const skipped: Protection['skipped'] = [];
   const seen = new Set<string>();
   for (const source of hiddenFiles(files, options.baseFiles)) {
@@ -66,18 +64,37 @@ export async function protectHiddenNames(files: FileTree, options: ProtectOption
     }
     const { goPackage } = await outlineOf(source);
     const fresh = await freshNames(source);
+    const names: string[] = [];
     for (const { name } of fresh) {
       // Files under different build tags may each declare a name, and one step renames it in the whole package.
       const key = `${path.posix.dirname(file)} ${goPackage} ${name}`;
       if (name === 'init' || name.split('.')[0]?.endsWith(SUFFIX) || seen.has(key)) continue;
       seen.add(key);
-      if (!name.includes('.')) steps.push({ kind: 'rename-symbol', file, from: name, to: name + SUFFIX });
+      if (!name.includes('.')) names.push(name);
       else if (!fresh.some((type) => name.startsWith(`${type.name}.`)))
         skipped.push({ file, name, reason: 'it is a method of a type that is declared elsewhere.' });
     }
+    if (names.length > 0) result = followedBy(result, await renameAll(result.files, file, names, options.testList));
   }
-  const tried = await tryInTurn(files, steps, options.testList);
-  return { ...tried, skipped: [...skipped, ...tried.skipped] };
+  return { ...result, skipped: [...skipped, ...result.skipped] };
+}
+
+/** One step for the file. If that is refused, one for the names that are not. */
+async function renameAll(files: FileTree, file: string, names: string[], testList?: TestList): Promise<Protection> {
+  const stepFor = (some: string[]): Step => ({ kind: 'rename-symbol', file, suffix: SUFFIX, names: some });
+  const whole = await tryInTurn(files, [stepFor(names)], testList);
+  if (whole.steps.length > 0) return whole;
+  const singly = await tryInTurn(
+    files,
+    names.map((name) => stepFor([name])),
+    testList,
+  );
+  const fitting = singly.steps.flatMap((step) => step.names as string[]);
+  return { ...singly, steps: fitting.length > 0 ? [stepFor(fitting)] : [] };
+}
+
+export function followedBy(first: Protection, second: Protection): Protection {
+  return { ...second, steps: [...first.steps, ...second.steps], skipped: [...first.skipped, ...second.skipped] };
 }
 
 /** How runners find tests by name. The mark goes where it changes neither that nor a Go file's platform. */

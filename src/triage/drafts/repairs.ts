@@ -9,7 +9,14 @@ import { twinsOf } from '../rules/id-mismatch.js';
 import { harmfulClashes } from '../rules/name-collision.js';
 import { lossesOf } from '../rules/overwritten-file.js';
 import { hiddenFiles } from '../sources.js';
-import { type Protection, type ProtectOptions, protectHiddenFiles, protectHiddenNames, tryInTurn } from './protect.js';
+import {
+  followedBy,
+  type Protection,
+  type ProtectOptions,
+  protectHiddenFiles,
+  protectHiddenNames,
+  tryInTurn,
+} from './protect.js';
 
 export interface Repair extends Protection {
   id: string;
@@ -20,10 +27,6 @@ export interface Repair extends Protection {
 
 /** `files` is the task with its accepted findings applied. Undefined if those leave nothing to repair. */
 export type Repairer = (views: TrialView[], files: FileTree, options: ProtectOptions) => Promise<Repair | undefined>;
-
-function then(first: Protection, second: Protection): Protection {
-  return { ...second, steps: [...first.steps, ...second.steps], skipped: [...first.skipped, ...second.skipped] };
-}
 
 /**
  * Collisions and overwritten files are repaired in one finding. A moved file no longer replaces the submission's, whose
@@ -51,7 +54,7 @@ export const separateHiddenTests: Repairer = async (views, files, options) => {
   let protection = await protectHiddenFiles(files, { ...options, only });
   const left = await Promise.all(trials.map((view) => findClashes(taskOf(view, protection.files), view.submitted())));
   const declared = left.flat().filter(({ of }) => of === 'declaration');
-  if (declared.length > 0) protection = then(protection, await protectHiddenNames(protection.files, options));
+  if (declared.length > 0) protection = followedBy(protection, await protectHiddenNames(protection.files, options));
   for (const { name, hidden } of declared.filter(({ hidden }) => !hidden.file.path.endsWith('.go')))
     protection.skipped.push({ file: HIDDEN + hidden.file.path, name, reason: 'no step renames what an impl holds.' });
 
