@@ -39,6 +39,8 @@ const OWN_TESTS =
   /(^|\/)(_*tests?_*|specs?|testdata|examples?|docs?)\/|(^|\/)(test_[^/]*|conftest)\.py$|[._](tests?|spec)\.\w+$/;
 const KEYED_STRING = /(["']?)([\w-]{1,60})\1\s{0,9}[:=]\s{0,9}(["'])([^"'\\\n]{1,60})\3/g;
 const NEARBY_ROWS = 3;
+/** Work need share no word with the tests that check it, so every site is tried if the limit allows. */
+const LEAST_SCORE = 0.01;
 /** What is left of a score for each earlier mutant of the same line, and of the same parent. */
 const REPEAT = { line: 0.6, parent: 0.9 };
 
@@ -64,11 +66,11 @@ export async function chooseMutants(
     for (const source of code) {
       const lineScores = source.text.split('\n').map(weigh);
       for (const site of await sitesOf(source, { valuesByKey, keys })) {
-        const score = source.isOwn(site.row) ? scoreOf(site, lineScores, weigh) : 0;
-        if (score > 0)
-          site.edits.forEach(
-            (edit, rank) => void candidates.push({ parent, source, site, edit, score: score * 0.9 ** rank }),
-          );
+        if (!source.isOwn(site.row)) continue;
+        const score = scoreOf(site, lineScores, weigh);
+        candidates.push(
+          ...site.edits.map((edit, rank) => ({ parent, source, site, edit, score: score * 0.9 ** rank })),
+        );
       }
     }
   }
@@ -106,9 +108,7 @@ function scoreOf(site: Site, lineScores: readonly number[], weigh: (text?: strin
   for (let distance = -NEARBY_ROWS; distance <= NEARBY_ROWS; distance++) {
     nearby = Math.max(nearby, (lineScores[site.row + distance] ?? 0) / (1 + Math.abs(distance)));
   }
-  // An answer in prose need share no word with its checker.
-  const floor = site.mutator === 'word' ? 0.01 : 0;
-  return floor + 2 * weigh(site.key) + weigh(site.value) + (nearby + weigh(site.within)) / 2;
+  return LEAST_SCORE + 2 * weigh(site.key) + weigh(site.value) + (nearby + weigh(site.within)) / 2;
 }
 
 function spread(candidates: Candidate[], limit: number): Mutant[] {

@@ -73,7 +73,8 @@ export async function probe(audit: Audit, target: Finding | string, options: Pro
   const { parents, notes } = await findParents(runner, evaluator, original !== undefined);
   const chosen = await chooseMutants(parents, focus, before, limit);
   if (parents.length === 0) notes.push('Nothing passes, so there is nothing to mutate. Check the environment.');
-  else if (chosen.length === 0) notes.push('No line of the passing submissions relates to the tests in question.');
+  else if (chosen.length === 0)
+    notes.push('The passing submissions have nothing that can be mutated, so this shows nothing.');
   const mutants = await allRuns(
     chosen.map(async (mutant): Promise<ProbedMutant> => {
       const { submission: _submission, parent, ...fields } = mutant;

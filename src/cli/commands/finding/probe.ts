@@ -50,9 +50,8 @@ export default defineCommand(
         showingProgress((onProgress) => probe(audit, target, { limit, executor, jobs, onProgress, signal })),
       );
       emit(args, report, () => probeView(report));
-      const { parents, mutants, sought } = report;
-      const learntNothing =
-        parents.length === 0 || (mutants.length > 0 && mutants.every(({ state }) => state === 'error'));
+      const { mutants, sought } = report;
+      const learntNothing = mutants.every(({ state }) => state === 'error');
       return !learntNothing && !mutants.some(({ state, filed }) => state === sought && filed !== 'must-pass');
     }),
 );
