@@ -82,6 +82,7 @@ describe('lint', () => {
       const checks = {
         'a.test.js': 'expect(warn.args[1]).to.match(/invalid/i);',
         'b.test.ts': "expect(() => parse(0)).toThrow('Invalid');",
+        'c.test.mjs': 'assert.throws(() => parse(0), { message: /invalid/i });',
         'test_a.py': 'with pytest.raises(ValueError, match=r"Invalid"):',
         'a_test.go': 'if !strings.Contains(err.Error(), "Invalid") {',
         'tests/a.rs': 'assert!(err.to_string().contains("Invalid"));',

@@ -15,7 +15,7 @@ const CHECKS = [
   String.raw`(?:!strings\.|\b(?:assert|require)\.)Contains\((?:t, )?(?:strings\.ToLower\()?[\w.]+\.Error\(\)\)?, ${LITERAL}`,
   String.raw`\bexpect\([^,]*${MESSAGE}[^,]*\)\.(?:to\.(?:match|include|contain)|toMatch|toContain)\(${LITERAL}`,
   String.raw`\bassert\.match\([^,]*${MESSAGE}[^,]*, ${LITERAL}`,
-  String.raw`\bassert\.(?:throws|rejects)\(.*, (?:\{ ?message: )?${LITERAL}(?: ?\})?\);?$`,
+  String.raw`\bassert\.(?:throws|rejects)\(.*, (?:\{ ?message: )?${LITERAL}[a-z]*(?: ?\})?\);?$`,
   String.raw`\bassert ${LITERAL} in \S*${MESSAGE}`,
   String.raw`\bassert!\(\S*${MESSAGE}\S*\.contains\(${LITERAL}`,
 ].map((source) => new RegExp(source));
