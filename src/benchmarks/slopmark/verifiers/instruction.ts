@@ -5,9 +5,9 @@ import { contains, define, flag, number, quoted, type Rule, text, texts, wordsIn
 const MOST_OPENERS = 3;
 const OPENERS = [
   /^(?:certainly|of course|absolutely|great)[^\n]*\n+/i,
-  /^sure[,!.]?\s+(?:here's|here is|let me|i'll|i will|i can|i would|i was|i'd be happy to)[^\n]*\n+/i,
-  /^happy to help[.!]?/i,
-  /^i'?d be happy to[^.!?\n]*[.!?]/i,
+  /^sure[,!.]?\s+(?:here's|here is|let me|i'll|i will|i can|i would|i was|i'?d be happy to)[^\n]*\n+/i,
+  /^happy to help[.!]?\s*/i,
+  /^i'?d be happy to[^.!?\n]*[.!?]\s*/i,
 ];
 
 function withoutOpeners(reply: string): string {
