@@ -53,3 +53,33 @@ with open(report_file, "w", encoding="utf-8") as file:
     json.dump({"exitcode": int(code), "environment": versions, "tests": list(tests.values())}, file, indent=1)
 sys.exit(code)
 `;
+
+/**
+ * Prints the requirements that are not installed, if the submission also imports something that is not there. Its
+ * failures would then be the environment's. Agents often list packages that they never use, which do no harm.
+ */
+export const PACKAGE_CHECK = String.raw`import importlib.metadata
+import importlib.util
+import re
+from pathlib import Path
+
+
+def is_installed(name):
+    try:
+        return bool(importlib.metadata.version(name))
+    except importlib.metadata.PackageNotFoundError:
+        return False
+
+
+def found_in(file, pattern):
+    return re.findall(pattern, file.read_text("utf-8-sig", "replace"), re.MULTILINE)
+
+
+sources = [file for file in Path().rglob("*.py") if file.is_file() and not file.parts[0].startswith(".")]
+own = {name for file in sources for name in (*file.parent.parts, file.stem)}
+statement = r"^[ \t]*(?:import +(\w+)|from +(\w+)[\w.]* +import )"
+imported = {"".join(match) for file in sources for match in found_in(file, statement)}
+if any(importlib.util.find_spec(name) is None for name in imported - own - {"__main__"}):
+    required = found_in(Path("requirements.txt"), r"^[ \t]*(\w[\w.-]*)")
+    print(", ".join(name for name in required if not is_installed(name)))
+`;

@@ -5,7 +5,7 @@ import { numberAt, parseJson } from '../../support/json.js';
 import { shellQuote } from '../../support/text.js';
 import { type FileTree, fileOf, prefixed, subtree, type TreeFile } from '../../support/tree.js';
 import type { RunRequest, SandboxGrader } from '../benchmark.js';
-import { DRIVER } from './driver.js';
+import { DRIVER, PACKAGE_CHECK } from './driver.js';
 import { configIn } from './folding.js';
 import { countsOf, groupByMarkers, testFileOf, testResult, verdictsOf } from './groups.js';
 import type { Checkpoint, ProblemConfig } from './problem.js';
@@ -17,8 +17,11 @@ const TESTS = '.evaluation_tests';
 const OUTPUT = '/logs/verifier';
 const REPORT = 'report.json';
 const DRIVER_FILE = 'tests/run_pytest.py';
+const CHECK_FILE = 'tests/lacking_packages.py';
+const LACKING = 'lacking-packages.txt';
 const ROOT = '"$RESCORE_ROOT"';
 const NO_PYTEST = 97;
+const WHERE_IF_PYTEST = 'import importlib.util, sys; assert importlib.util.find_spec("pytest"); print(sys.executable)';
 
 /** What the runner installs beside pytest for every problem. */
 const PACKAGES = ['pytest-json-ctrf', 'pytest-json-report', 'pytest-timeout', 'jsonschema', 'deepdiff'];
@@ -40,17 +43,17 @@ function planRun({ task, evaluator, submission, part }: RunRequest): RunSpec {
   }
   // The runner would keep a snapshot's own copy of the tests, and so grade it by them.
   const snapshot = [...submission.files].filter(([name]) => ![TESTS, 'pytest.ini'].includes(name.split('/')[0] ?? ''));
-  const markers = ['error', 'functionality', 'regression', ...config.markers.keys()];
+  const markers = ['error', 'functionality', 'regression', ...config.markers];
   const workspace = new Map([
     ...snapshot,
     ...prefixed(testsFor(evaluator, config, checkpoint), `${TESTS}/`),
     ['pytest.ini', fileOf(`[pytest]\nmarkers =\n${markers.map((name) => `    ${name}\n`).join('')}`)],
   ]);
   return {
-    files: prefixed(workspace, `${WORKSPACE}/`).set(DRIVER_FILE, fileOf(DRIVER)),
+    files: prefixed(workspace, `${WORKSPACE}/`).set(DRIVER_FILE, fileOf(DRIVER)).set(CHECK_FILE, fileOf(PACKAGE_CHECK)),
     script: scriptFor(config, checkpoint),
     outputFolder: OUTPUT,
-    env: { UV_CACHE_DIR: '/tmp/uv-cache', ...checkpoint.env, ...assetVariables(config) },
+    env: { ...checkpoint.env, ...assetVariables(config) },
     // The benchmark installs pytest and the submission's requirements as it evaluates.
     network: true,
     timeoutSeconds: RUN_SECONDS,
@@ -85,12 +88,14 @@ function scriptFor({ entryFile, testDependencies }: ProblemConfig, { name, timeo
     `--entrypoint=${entrypoint} --checkpoint=${shellQuote(name)} -vv ${TESTS}`;
   const packages = [...PACKAGES, ...testDependencies].map((dependency) => shellQuote(`--with=${dependency}`));
   return `cd / || exit
-python=$(python3 -c 'import importlib.util, sys; importlib.util.find_spec("pytest") and print(sys.executable)' 2>/dev/null)
+python=$(type -ap python3 | while read -r one; do "$one" -c ${shellQuote(WHERE_IF_PYTEST)} 2> /dev/null && break; done)
 cd ${ROOT}/${WORKSPACE} || exit
 if [ -n "$python" ]; then
   echo "rescore: using the packages that $python has; requirements.txt is not installed"
+  [ -f requirements.txt ] && "$python" ${ROOT}/${CHECK_FILE} > ${ROOT}${OUTPUT}/${LACKING}
   "$python" ${pytest(`"'$python' "${shellQuote(entry)}`)}
 elif command -v uvx > /dev/null; then
+  export UV_CACHE_DIR=${ROOT}/tmp/uv-cache
   uv init
   uv add -r requirements.txt
   uvx --from pytest ${packages.join(' ')} python ${pytest(shellQuote(`uv run ${entry}`))}
@@ -99,7 +104,7 @@ else
 fi`;
 }
 
-function readResult({ files, exitCode }: RunOutput, { evaluator, part = '' }: RunRequest): RunResult {
+function readResult({ files, exitCode }: RunOutput, { part = '' }: RunRequest): RunResult {
   const content = files.get(REPORT)?.content;
   if (!content) {
     const cause =
@@ -109,9 +114,15 @@ function readResult({ files, exitCode }: RunOutput, { evaluator, part = '' }: Ru
   const report = parseJson(content, REPORT);
   const code = numberAt(report, 'exitcode');
   if (code !== 0 && code !== 1) return { status: 'error', cause: `pytest did not finish its tests: exit code ${code}` };
-  const { markers } = configIn(evaluator);
   const tests = reportedTests(report).map(({ origin = part, name, status, keywords, message }) =>
-    testResult(origin, name, origin === part ? groupByMarkers(keywords, markers) : 'Regression', status, message),
+    testResult(origin, name, origin === part ? groupByMarkers(keywords) : 'Regression', status, message),
   );
+  const lacking = files.get(LACKING)?.content.toString().trim();
+  if (lacking && code === 1) {
+    return {
+      status: 'error',
+      cause: `the environment lacks what the submission's requirements.txt asks for: ${lacking}`,
+    };
+  }
   return { status: 'graded', verdicts: verdictsOf(countsOf(tests)), applied: true, tests };
 }

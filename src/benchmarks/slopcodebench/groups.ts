@@ -52,10 +52,8 @@ export function testResult(
   return { id: `${testFileOf(origin)}::${name}`, status, group, metrics, ...(message && { message }) };
 }
 
-/** The group of a test that the checkpoint itself adds. `custom` holds the problem's own markers. */
-export function groupByMarkers(markers: readonly string[], custom: ReadonlyMap<string, Group>): Group {
-  if (markers.includes('error')) return 'Error';
-  if (markers.includes('regression')) return 'Regression';
-  const own = markers.map((marker) => custom.get(marker)).find(Boolean);
-  return own ?? (markers.includes('functionality') ? 'Functionality' : 'Core');
+/** The group of a test that the checkpoint itself adds. The runner's collection passes know only these markers. */
+export function groupByMarkers(markers: readonly string[]): Group {
+  const marked = ['Error', 'Regression', 'Functionality'] as const;
+  return marked.find((group) => markers.includes(group.toLowerCase())) ?? 'Core';
 }

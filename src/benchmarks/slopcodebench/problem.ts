@@ -1,7 +1,6 @@
 import { isSafeRelativePath } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
 import { arrayAt, type JsonObject, numberAt, objectAt, stringAt, valueAt } from '../../support/json.js';
-import { GROUPS, type Group } from './groups.js';
 
 export const FORMAT = 'slopcodebench';
 export const CONFIG = 'config.yaml';
@@ -24,7 +23,7 @@ export interface ProblemConfig {
   /** Paths in the problem's folder, by name. */
   assets: Map<string, string>;
   /** The problem's own pytest markers. */
-  markers: Map<string, Group>;
+  markers: string[];
 }
 
 function envOf(config: unknown): Record<string, string> {
@@ -65,18 +64,12 @@ export function problemConfigOf(config: JsonObject, file: string): ProblemConfig
     }
     return [plainName(name, file), place] as const;
   });
-  const markers = Object.entries(objectAt(config, 'markers') ?? {}).map(([name, marker]) => {
-    const given = stringAt(marker, 'group') ?? '';
-    const group = GROUPS.find((known) => known.toLowerCase() === given.toLowerCase());
-    if (!group) throw new UserError(`${file}: give the marker ${name} one of the groups ${GROUPS.join(', ')}.`);
-    return [plainName(name, file), group] as const;
-  });
   return {
     version: numberAt(config, 'version'),
     entryFile,
     checkpoints: checkpointsOf(config, file),
     testDependencies: arrayAt(config, 'test_dependencies').map(String),
     assets: new Map(assets),
-    markers: new Map(markers),
+    markers: Object.keys(objectAt(config, 'markers') ?? {}).map((name) => plainName(name, file)),
   };
 }
