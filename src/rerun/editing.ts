@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { HIDDEN, INSTRUCTION, isKnownOnlyByHunks, VERIFIER } from '../audit/task.js';
@@ -6,6 +7,7 @@ import { capturePatch } from '../corrections/capture.js';
 import type { Finding } from '../corrections/finding.js';
 import type { Executor } from '../executors/executor.js';
 import type { Audit } from '../store/audit.js';
+import { digestOf } from '../support/digest.js';
 import { unlessMissing } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
 import { diffTrees } from '../support/patch.js';
@@ -115,4 +117,43 @@ export async function captureFinding(
 
 export function discardLayout(finding: Finding): void {
   fs.rmSync(editingFolder(finding), { recursive: true, force: true });
+}
+
+export interface FileEdit {
+  file: string;
+  /** With `\n` line endings, as a text box gives them. */
+  text: string;
+  /** The digest of the file as it was when the edit began. */
+  digest: string;
+}
+
+/** A file as a text box can hold it. Undefined if its bytes would not survive that. */
+export function editableText(content: Buffer): string | undefined {
+  const text = content.toString().replaceAll('\r\n', '\n');
+  const survives = isUtf8(content) && !/[\r\0]/.test(text) && withEndingsOf(content, text).equals(content);
+  return survives ? text : undefined;
+}
+
+function withEndingsOf(original: Buffer, text: string): Buffer {
+  return Buffer.from(original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
+}
+
+/** Saves a new text for one unfolded file as a `patch` step. */
+export async function captureEdit(audit: Audit, finding: Finding, { file, text, digest }: FileEdit): Promise<Finding> {
+  const bench = await Bench.open(audit, finding.task);
+  const before = await correctedFiles(bench, finding);
+  const old = before.get(file);
+  if (!old) throw new UserError(`${finding.task} has no file "${file}".`);
+  if (digestOf(old.content) !== digest) {
+    throw new UserError(
+      `${file} has changed since you opened it. Copy your edit elsewhere, discard it, and start again.`,
+    );
+  }
+  if (editableText(old.content) === undefined) {
+    throw new UserError(`${file} is not UTF-8 with one kind of line ending. Edit it with "rescore finding edit".`);
+  }
+  const after = new Map(before).set(file, { ...old, content: withEndingsOf(old.content, text) });
+  if (changedPaths(before, after).length === 0) return finding;
+  bench.fold(after);
+  return capturePatch(finding, before, after).finding;
 }

@@ -50,8 +50,6 @@ export async function trialDetail(audit: Audit, name: string): Promise<TrialDeta
     warnings.push(error.message);
     return undefined;
   });
-  const instructionFile = (trial.part && bench?.format.instructionFile?.(trial.part)) || INSTRUCTION;
-  const ranFirst = trial.failing?.toSorted((a, b) => Number(a.status === 'missing') - Number(b.status === 'missing'));
   const submission = trial.submission && audit.blobs.getSubmission(trial.submission);
   const { id, ...rest } = trial;
   return {
@@ -61,19 +59,29 @@ export async function trialDetail(audit: Audit, name: string): Promise<TrialDeta
     tag: state.tags.judgement(trial),
     tags: state.tags.records(trial),
     inPopulation: state.population.some((scored) => scored.trial.id === id),
-    instruction: bench?.files.get(instructionFile)?.content.toString(),
-    failing: ranFirst?.map((test, index) => ({
+    instruction: bench?.files.get(instructionFileOf(bench, trial))?.content.toString(),
+    failing: ranFirst(trial)?.map((test, index) => ({
       ...test,
       source: bench && index < SOURCES_TO_FIND ? locateTest(test.id, bench.files) : undefined,
     })),
-    diff: submission && textOf(submission),
+    diff: submission && submissionText(submission),
     logFile: trial.files.log && path.join(audit.rootOf(trial), trial.files.log),
     explanations: explain(audit, state, trial),
     warnings,
   };
 }
 
-function textOf(submission: Submission): string {
+export function instructionFileOf(bench: Bench, { part }: Pick<Trial, 'part'>): string {
+  return (part && bench.format.instructionFile?.(part)) || INSTRUCTION;
+}
+
+/** The failing tests, with those that gave no result last. */
+export function ranFirst({ failing }: Trial): TestResult[] | undefined {
+  return failing?.toSorted((a, b) => Number(a.status === 'missing') - Number(b.status === 'missing'));
+}
+
+/** The patch or text, or a tree as a patch that creates it. */
+export function submissionText(submission: Submission): string {
   return (submission.kind === 'tree' ? diffTrees(new Map(), submission.files) : submission.content).toString();
 }
 

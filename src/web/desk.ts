@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { TrialSummary } from '../audit/trial.js';
+import { TagBook } from '../review/tag-book.js';
+import type { Reviewer } from '../review/tag-log.js';
+import { type ReviewerOptions, reviewerOf } from '../review/tagging.js';
+import type { Audit } from '../store/audit.js';
+import { unique } from '../support/collections.js';
+import { digestOfValue } from '../support/digest.js';
+import { listFolder } from '../support/disk.js';
+import { TaskReader } from '../triage/views.js';
+import type { Log } from './evidence/log.js';
+import { Recent } from './recent.js';
+import { Runner } from './runner.js';
+import { BackgroundTriage } from './triage.js';
+
+export interface DeskOptions extends ReviewerOptions {
+  /** Withholds others' tags, all suggestions, and whatever follows from them. */
+  blind?: boolean;
+  /** For reruns. No request can choose it. */
+  executor?: string;
+  jobs?: number;
+}
+
+export interface OpenTask {
+  reader: TaskReader;
+  /** Why its files are not at hand. */
+  problems: string[];
+}
+
+/** One reviewer's sitting at an audit, and what is kept between requests to make them quick. */
+export class Desk {
+  readonly audit: Audit;
+  readonly reviewer: Reviewer;
+  readonly blind: boolean;
+  readonly triage: BackgroundTriage;
+  readonly runner: Runner;
+  readonly logs = new Recent<Log | undefined>(3);
+  readonly #tasks = new Recent<Promise<OpenTask>>(12);
+  #tags: { revision: string; book: TagBook } | undefined;
+  #trials: Map<string, TrialSummary> | undefined;
+
+  constructor(audit: Audit, options: DeskOptions) {
+    this.audit = audit;
+    this.reviewer = reviewerOf(audit, options);
+    this.blind = options.blind ?? false;
+    this.triage = new BackgroundTriage(audit);
+    // A rerun may have read whole files from the environment.
+    this.runner = new Runner(audit, options, () => this.#tasks.clear());
+  }
+
+  /** Changes whenever a tag file or `audit.toml` does, whoever wrote it. */
+  revision(): string {
+    const { tags, settings } = this.audit.paths;
+    const files = [settings, ...listFolder(tags).map(({ name }) => path.join(tags, name))];
+    const stats = files.map((file) => fs.statSync(file, { throwIfNoEntry: false }));
+    return digestOfValue(stats.map((one) => `${one?.ino} ${one?.size} ${one?.mtimeMs}`));
+  }
+
+  tags(): TagBook {
+    const revision = this.revision();
+    if (this.#tags?.revision !== revision) {
+      this.audit.reloadSettings();
+      this.#tags = { revision, book: new TagBook(this.audit) };
+    }
+    return this.#tags.book;
+  }
+
+  trials(): Map<string, TrialSummary> {
+    if (!this.#trials) {
+      const trials = this.audit.catalog.summaries();
+      this.#trials = new Map(trials.map((trial) => [trial.id, trial]));
+      // Failure groups follow from the rules and are titled by them, so a blind reviewer gets neither.
+      if (!this.blind) this.triage.include(unique(trials.map(({ task }) => task)).sort());
+    }
+    return this.#trials;
+  }
+
+  task(id: string): Promise<OpenTask> {
+    return this.#tasks.get(id, async () => {
+      const met: string[] = [];
+      const reader = await TaskReader.open(this.audit, id, (problem) => met.length > 0 || met.push(problem));
+      const absent = `The files of ${id} were not ingested. Run "rescore ingest PATH --tasks FOLDER".`;
+      return { reader, problems: reader.bench ? [] : met.length > 0 ? met : [absent] };
+    });
+  }
+
+  /** Called when the page loads, so that a reload shows what was ingested meanwhile. */
+  forget(): void {
+    this.audit.reloadSettings();
+    this.#trials = undefined;
+    this.#tasks.clear();
+    this.logs.clear();
+  }
+
+  async close(): Promise<void> {
+    this.triage.stop();
+    await this.runner.stop();
+  }
+}

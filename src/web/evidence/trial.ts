@@ -1,0 +1,97 @@
+import { type Outcome, outcomeOf, type Trial } from '../../audit/trial.js';
+import { instructionFileOf, submissionText } from '../../scoring/trial-detail.js';
+import { readInside } from '../../support/disk.js';
+import { UserError } from '../../support/errors.js';
+import { decodeText } from '../../support/text.js';
+import type { Desk } from '../desk.js';
+import { Log } from './log.js';
+import { type TestView, testPage } from './tests.js';
+
+/** The first screen of a trial. It holds no tag or suggestion, so the page may keep it. Its text is untrusted. */
+export interface TrialView extends Pick<Trial, 'task' | 'part' | 'system' | 'source' | 'verdicts' | 'testCount'> {
+  trial: string;
+  outcome: Outcome;
+  instruction?: { file: string; text: string };
+  /** How many tests count against it, and how many of those gave no result. */
+  failing: number;
+  missing: number;
+  /** The first page of them. */
+  tests: TestView[];
+  warnings: string[];
+}
+
+export interface OtherTrial {
+  trial: string;
+  system: string;
+  outcome: Outcome;
+  failing?: number;
+  /** How many of those fail in the trial in view too. */
+  shared?: number;
+}
+
+export async function trialView(desk: Desk, trial: Trial): Promise<TrialView> {
+  const { reader, problems } = await desk.task(trial.task);
+  const { id, task, part, system, source, verdicts, testCount, failing = [], exclusion, facts } = trial;
+  const file = reader.bench && instructionFileOf(reader.bench, trial);
+  const text = file && reader.bench?.files.get(file)?.content.toString();
+  const remarks = [
+    exclusion !== undefined && `The archive excludes this trial: ${exclusion}`,
+    exclusion === undefined && facts.exception !== undefined && `The trial ended in ${facts.exception}.`,
+    trial.submission?.bytes === 0 && 'The submission is empty.',
+    facts.applyFailed === true && 'The submission did not apply.',
+    trial.beganIn !== undefined && `All of its failures began in ${trial.beganIn}.`,
+  ];
+  return {
+    ...{ trial: id, task, part, system, source, verdicts, testCount },
+    outcome: outcomeOf(trial),
+    instruction: file && text ? { file, text } : undefined,
+    failing: failing.length,
+    missing: failing.filter(({ status }) => status === 'missing').length,
+    tests: testPage(reader, trial).tests,
+    warnings: [...problems, ...remarks.filter((remark) => remark !== false)],
+  };
+}
+
+export function submissionOf({ audit }: Desk, trial: Trial): string | undefined {
+  if (!trial.submission) return undefined;
+  const submission = audit.blobs.getSubmission(trial.submission);
+  if (!submission) throw new UserError('The stored submission is missing or altered. "rescore ingest" restores it.');
+  return submissionText(submission);
+}
+
+export async function referenceOf(desk: Desk, trial: Trial): Promise<string | undefined> {
+  const { bench } = (await desk.task(trial.task)).reader;
+  const entry = bench?.format.references(bench.task).find(({ part }) => part === undefined || part === trial.part);
+  return entry && submissionText(entry.submission);
+}
+
+/** Only files that ingest recorded are read, and only if they still lie inside their source. */
+export function archivedText({ audit }: Desk, trial: Trial, kind: 'log' | 'trajectory'): string | undefined {
+  const file = trial.files[kind];
+  const content = file === undefined ? undefined : readInside(audit.rootOf(trial), file);
+  return content && decodeText(content);
+}
+
+export function logOf(desk: Desk, trial: Trial, kind: 'log' | 'trajectory'): Log | undefined {
+  return desk.logs.get(`${kind} ${trial.id}`, () => {
+    const text = archivedText(desk, trial, kind);
+    return text === undefined ? undefined : new Log(text);
+  });
+}
+
+/** The most alike first. */
+export function otherTrials({ audit }: Desk, trial: Trial): OtherTrial[] {
+  const own = new Set(trial.failing?.map(({ id }) => id));
+  const likeness = ({ failing = 0, shared = 0 }: OtherTrial): number => shared / (own.size + failing - shared || 1);
+  return audit.catalog
+    .trialsOfTask(trial.task)
+    .filter(({ id, part }) => id !== trial.id && part === trial.part)
+    .map((other) => ({
+      trial: other.id,
+      system: other.system,
+      outcome: outcomeOf(other),
+      failing: other.failing?.length,
+      shared: other.failing?.filter(({ id }) => own.has(id)).length,
+    }))
+    .sort((a, b) => likeness(b) - likeness(a));
+}

@@ -1,0 +1,87 @@
+import type { TagRecord } from '../audit/tag.js';
+import { INSTRUCTION } from '../audit/task.js';
+import type { TrialSummary } from '../audit/trial.js';
+import type { Judgement } from '../review/judgement.js';
+import { judgeTrial } from '../review/readings.js';
+import type { TagBook } from '../review/tag-book.js';
+import { recordTags, type TagRequest, undoTags } from '../review/tagging.js';
+import { UserError } from '../support/errors.js';
+import type { Desk } from './desk.js';
+
+export type Opinion = Omit<TagRecord, 'version' | 'trial' | 'submission' | 'undoes'>;
+
+/** How a trial is tagged, as far as this reviewer may know. */
+export interface Mark {
+  trial: string;
+  /** As it counts. In blind mode, the reviewer's own. */
+  tag: Judgement;
+  mine: Judgement;
+  /** Oldest first, without those that their reviewer has since replaced. */
+  opinions: Opinion[];
+}
+
+/** The marks that a write changed, and the revisions on either side of it. */
+export interface Saved {
+  from: string;
+  to: string;
+  marks: Mark[];
+}
+
+export interface Tagging extends Omit<TagRequest, 'trial'> {
+  trials: string[];
+}
+
+export function allMarks(desk: Desk): Mark[] {
+  const [book, trials] = [desk.tags(), desk.trials()];
+  const tagged = book.taggedIds().flatMap((id) => trials.get(id) ?? []);
+  return tagged.map((trial) => markOf(desk, book, trial)).filter(({ opinions }) => opinions.length > 0);
+}
+
+function markOf(desk: Desk, book: TagBook, trial: TrialSummary): Mark {
+  const records = book.records(trial);
+  const own = records.filter(({ reviewer }) => reviewer === desk.reviewer.reviewer);
+  const mine = judgeTrial(desk.audit, trial, own);
+  const shown = desk.blind ? own : records;
+  const opinions = shown
+    .filter((record, index) => !shown.slice(index + 1).some((later) => replaces(later, record)))
+    .map(({ version, trial, submission, undoes, ...opinion }) => opinion);
+  return { trial: trial.id, tag: desk.blind ? mine : book.judgement(trial), mine, opinions };
+}
+
+function replaces(later: TagRecord, earlier: TagRecord): boolean {
+  if (later.reviewer !== earlier.reviewer || (earlier.ruling && !later.ruling)) return false;
+  return !later.tests || (earlier.tests?.every((test) => later.tests?.includes(test)) ?? false);
+}
+
+export async function saveTags(desk: Desk, { trials, ...judgement }: Tagging): Promise<Saved> {
+  if (desk.blind && (judgement.ruling || judgement.finding)) {
+    throw new UserError('Rulings and findings rest on what others said, which blind mode withholds.');
+  }
+  for (const trial of judgement.quotes?.length ? trials : []) await checkQuotes(desk, trial, judgement.quotes);
+  const requests = trials.map((trial) => ({ trial, ...judgement }));
+  return writing(desk, (by) => recordTags(desk.audit, requests, by));
+}
+
+export function withdrawTags(desk: Desk, trials: string[]): Saved {
+  return writing(desk, (by) => undoTags(desk.audit, trials, by));
+}
+
+function writing(desk: Desk, write: (by: Parameters<typeof undoTags>[2]) => TagRecord[]): Saved {
+  const from = desk.revision();
+  const records = write({ reviewer: desk.reviewer.reviewer, reviewerKind: desk.reviewer.kind });
+  const [to, book] = [desk.revision(), desk.tags()];
+  return { from, to, marks: records.map(({ trial }) => markOf(desk, book, desk.audit.trial(trial))) };
+}
+
+/** Quotes are published as the task's own words. Browsers change the white space of a selection. */
+async function checkQuotes(desk: Desk, trial: string, quotes: TagRequest['quotes'] = []): Promise<void> {
+  const { task } = desk.audit.trial(trial);
+  const files = (await desk.task(task)).reader.bench?.files;
+  const bare = (text: string): string => text.replace(/\s+/g, '');
+  for (const { file, text } of quotes) {
+    if (bare(text) === '' || !bare(files?.get(file)?.content.toString() ?? '').includes(bare(text))) {
+      const place = file === INSTRUCTION ? 'the instruction' : file;
+      throw new UserError(`${JSON.stringify(text.slice(0, 60))} is not in ${place} of ${task}. Remove that quote.`);
+    }
+  }
+}

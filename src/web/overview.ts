@@ -1,0 +1,68 @@
+import type { ReviewerKind } from '../audit/tag.js';
+import { type Outcome, outcomeOf } from '../audit/trial.js';
+import { populationOf } from '../review/queue.js';
+import type { Desk } from './desk.js';
+import { allMarks, type Mark } from './marks.js';
+import type { TaskGroups } from './triage.js';
+
+export interface TrialRow {
+  id: string;
+  task: string;
+  system: string;
+  outcome: Outcome;
+  /** Set for a trial that `audit.toml` leaves out of the population. */
+  outside?: true;
+}
+
+/** What the page loads once. */
+export interface Overview {
+  title: string;
+  reviewer: string;
+  kind: ReviewerKind;
+  blind: boolean;
+  trials: TrialRow[];
+  warnings: string[];
+}
+
+/** What has changed since the page last asked. */
+export interface Changes {
+  revision: string;
+  /** All of them, or absent if the page has this revision. */
+  marks?: Mark[];
+  triaged: TaskGroups[];
+  tasksToTriage: number;
+}
+
+export function overviewOf(desk: Desk): Overview {
+  desk.forget();
+  const { audit, reviewer, blind } = desk;
+  const trials = [...desk.trials().values()];
+  const population = new Set(populationOf(audit, trials));
+  const uncounted = reviewer.kind === 'model' && !audit.settings.policy.model_tags;
+  return {
+    title: audit.settings.title ?? audit.paths.name,
+    ...reviewer,
+    blind,
+    trials: trials.map((trial) => ({
+      id: trial.id,
+      task: trial.task,
+      system: trial.system,
+      outcome: outcomeOf(trial),
+      outside: population.has(trial) ? undefined : true,
+    })),
+    warnings: [
+      ...desk.tags().warnings,
+      ...(uncounted ? ["A model's tags do not count until audit.toml has model_tags = true under [policy]."] : []),
+    ],
+  };
+}
+
+export function changesSince(desk: Desk, known: { revision?: string; triaged: number }): Changes {
+  const revision = desk.revision();
+  return {
+    revision,
+    marks: revision === known.revision ? undefined : allMarks(desk),
+    triaged: desk.triage.groupsSince(known.triaged),
+    tasksToTriage: desk.triage.left,
+  };
+}

@@ -1,0 +1,71 @@
+import { RULE_NAMES } from '../../../review/suggestion.js';
+import { groupBy } from '../../../support/collections.js';
+import type { Mark } from '../../marks.js';
+import type { TrialRow } from '../../overview.js';
+import type { TaskGroups } from '../../triage.js';
+import type { Route } from '../state/route.js';
+
+/** A trial in its place in the queue. Trials of one failure group share the `group` object. */
+export interface Entry extends TrialRow {
+  group?: { title: string };
+  rules: string[];
+}
+
+const arranged = new WeakMap<object, Entry[]>();
+
+/** By task, then by failure group. Tasks with a suggestion come first. */
+export function arrange(byTask: ReadonlyMap<string, TrialRow[]>, triaged: readonly TaskGroups[]): Entry[] {
+  const triageOf = new Map(triaged.map((one) => [one.task, one]));
+  // Suggestions come with the likeliest to matter first. From `infrastructure` on, they are not about the tests.
+  const rank = (task: string): number =>
+    Math.min(
+      ...[triageOf.get(task)?.rules[0]?.rule ?? 'infrastructure', 'infrastructure' as const].map((rule) =>
+        RULE_NAMES.indexOf(rule),
+      ),
+    );
+  const tasks = [...byTask.keys()].sort().sort((a, b) => rank(a) - rank(b));
+  return tasks.flatMap((task) => {
+    const [trials, triage] = [byTask.get(task) ?? [], triageOf.get(task)];
+    const entries = arranged.get(triage ?? trials) ?? arrangeTask(trials, triage);
+    arranged.set(triage ?? trials, entries);
+    return entries;
+  });
+}
+
+function arrangeTask(trials: TrialRow[], triage: TaskGroups | undefined): Entry[] {
+  const groups = triage?.groups ?? [];
+  const places = new Map(groups.flatMap((group, index) => group.trials.map((trial) => [trial, index] as const)));
+  const rules = groupBy(triage?.rules ?? [], ({ trial }) => trial);
+  const placeOf = ({ id, outcome }: TrialRow): number => places.get(id) ?? groups.length + Number(outcome !== 'fail');
+  return trials
+    .toSorted((a, b) => placeOf(a) - placeOf(b) || (a.id < b.id ? -1 : 1))
+    .map((trial) => ({
+      ...trial,
+      group: groups[placeOf(trial)],
+      rules: rules.get(trial.id)?.map(({ rule }) => rule) ?? [],
+    }));
+}
+
+/** A second reading needs the reviewer's own tag. Otherwise anyone's that counts will do, unless it is disputed. */
+export function isReviewed(mark: Mark | undefined, route: Route): boolean {
+  if (!mark || route.sample) return !!mark?.mine;
+  return mark.tag !== 'disputed' && !!(mark.tag ?? mark.mine);
+}
+
+/** Every word of the search must be in the id, the task, the system, the group's title or a note. */
+export function matcherOf(route: Route, marks: ReadonlyMap<string, Mark>): (entry: Entry) => boolean {
+  const { outcome = 'fail', system, task, tag, rule, reviewer } = route;
+  const words = route.search?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
+  return (entry) => {
+    if (outcome !== 'every' && (entry.outside ? outcome !== 'outside' : entry.outcome !== outcome)) return false;
+    if ((system && entry.system !== system) || (task && entry.task !== task)) return false;
+    if (rule && !(rule === 'any' ? entry.rules.length > 0 : entry.rules.includes(rule))) return false;
+    const mark = marks.get(entry.id);
+    if (tag && (mark?.tag ?? mark?.mine ?? 'unreviewed') !== tag) return false;
+    if (reviewer && !mark?.opinions.some((opinion) => opinion.reviewer === reviewer)) return false;
+    if (words.length === 0) return true;
+    const notes = mark?.opinions.map(({ note }) => note) ?? [];
+    const text = [entry.id, entry.task, entry.system, entry.group?.title, ...notes].join(' ').toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+}

@@ -1,0 +1,98 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { useEffect, useMemo, useRef } from 'react';
+import { Badge, Link, Scroller } from '../parts/small.js';
+import { type LedgerState, useLedger } from '../state/ledger.js';
+import { useRoute } from '../state/route.js';
+import type { Entry } from './arrange.js';
+
+const ROW_HEIGHT = 24;
+
+interface Row {
+  kind: 'task' | 'group' | 'trial';
+  /** The first trial under a heading. */
+  entry: Entry;
+  size: number;
+}
+
+function rowsOf(entries: readonly Entry[]): Row[] {
+  const rows: Row[] = [];
+  let task: Row | undefined;
+  let group: Row | undefined;
+  const heading = (kind: Row['kind'], entry: Entry): Row => rows[rows.push({ kind, entry, size: 0 }) - 1] as Row;
+  for (const entry of entries) {
+    if (task?.entry.task !== entry.task) [task, group] = [heading('task', entry), undefined];
+    if (group?.entry.group !== entry.group) group = heading('group', entry);
+    task.size++;
+    if (group) group.size++;
+    rows.push({ kind: 'trial', entry, size: 1 });
+  }
+  return rows;
+}
+
+export function QueueList({ entries, current }: { entries: readonly Entry[]; current?: string }) {
+  const ledger = useLedger();
+  const route = useRoute();
+  const scroller = useRef<HTMLElement>(null);
+  const rows = useMemo(() => rowsOf(entries), [entries]);
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 4,
+    scrollPaddingStart: ROW_HEIGHT * 3,
+    scrollPaddingEnd: ROW_HEIGHT * 4,
+  });
+  const place = rows.findIndex(({ kind, entry }) => kind === 'trial' && entry.id === current);
+  useEffect(() => {
+    if (place >= 0) list.scrollToIndex(place);
+  }, [list, place]);
+
+  return (
+    <Scroller label="Trials" ref={scroller}>
+      <div className="rows" style={{ height: list.getTotalSize() }}>
+        {list.getVirtualItems().map(({ index, start }) => {
+          const { kind, entry, size } = rows[index] as Row;
+          const style = { top: start, height: ROW_HEIGHT };
+          const title = kind === 'task' ? entry.task : (entry.group?.title ?? 'Not grouped');
+          return kind === 'trial' ? (
+            <Link
+              key={`trial ${entry.id}`}
+              to={{ ...route, trial: entry.id }}
+              className="row trial"
+              style={style}
+              title={`${entry.id}\n${entry.system}`}
+              aria-current={index === place || undefined}
+            >
+              <span className="name">{shortId(entry)}</span>
+              <span className="system">{entry.system}</span>
+              {entry.outcome !== 'fail' && <Badge word={entry.outcome} />}
+              <State entry={entry} ledger={ledger} />
+            </Link>
+          ) : (
+            <div key={`${kind} ${entry.id}`} className={`row ${kind}`} style={style} title={title}>
+              <span className="title">{title}</span>
+              {size > 1 && <span className="quiet">{size}</span>}
+            </div>
+          );
+        })}
+      </div>
+    </Scroller>
+  );
+}
+
+/** The task's name is in the heading above. */
+function shortId({ id, task }: Entry): string {
+  const [, start, rest] = /^(.+?)(?:__|[/:])(.+)$/.exec(id) ?? [];
+  return start && rest && task.startsWith(start) ? rest : id;
+}
+
+function State({ entry: { id, rules }, ledger }: { entry: Entry; ledger: LedgerState }) {
+  if (ledger.saving.some(({ trials }) => trials.includes(id))) return <Badge word="saving" />;
+  if (ledger.failed.some(({ tagging }) => tagging.trials.includes(id))) return <Badge word="not-saved" />;
+  const mark = ledger.marks.get(id);
+  const tag = mark?.tag ?? mark?.mine;
+  if (tag) return <Badge word={tag} />;
+  const opinion = mark?.opinions.at(-1);
+  const hint = opinion ? (opinion.tests ? 'in part' : `${opinion.tag}?`) : rules[0];
+  return hint ? <span className="hint">{hint}</span> : null;
+}

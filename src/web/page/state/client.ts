@@ -1,0 +1,84 @@
+import { useEffect, useState } from 'react';
+import type { Actions, Queries } from '../../routes.js';
+
+type Answer<Handler> = Handler extends (...args: never[]) => infer Result ? Awaited<Result> : never;
+export type Params = Record<string, string | number | undefined>;
+
+/** Moves the token out of the address, so that links can be shared and still open in another tab. */
+export function adoptToken(): boolean {
+  const token = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (!token) return false;
+  localStorage.setItem('token', token);
+  history.replaceState(null, '', location.pathname + location.search);
+  return true;
+}
+
+// Read once: a tab left open must not take on the reviewer of a later server on the same port.
+let token: string | null = null;
+
+async function request(path: string, init?: RequestInit) {
+  token ??= localStorage.getItem('token');
+  const headers = { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' };
+  const response = await fetch(`/api/${path}`, { ...init, headers }).catch(() => {
+    throw new Error('The server does not answer. Is "rescore review" still running?');
+  });
+  const body = await response
+    .json()
+    .catch(() => ({ error: `The server's answer (${response.status}) was cut short.` }));
+  if (!response.ok || body?.error) throw new Error(body.error);
+  return body;
+}
+
+export function searchOf(params: Params): string {
+  const given = Object.entries(params).filter(([, value]) => value !== undefined && value !== '');
+  return new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+}
+
+export function ask<Name extends keyof Queries>(name: Name, params: Params = {}): Promise<Answer<Queries[Name]>> {
+  return request(`${name}?${searchOf(params)}`);
+}
+
+export function act<Name extends keyof Actions>(name: Name, body: object): Promise<Answer<Actions[Name]>> {
+  return request(name, { method: 'POST', body: JSON.stringify(body) });
+}
+
+export interface Loaded<Value> {
+  value?: Value;
+  error?: string;
+}
+
+/**
+ * Asks when the question or `version` changes. While only `version` has, the last answer stays in view; an answer to
+ * another question never does. Null params ask nothing.
+ */
+export function useQuery<Name extends keyof Queries>(
+  name: Name,
+  params: Params | null = {},
+  version: unknown = 0,
+): Loaded<Answer<Queries[Name]>> {
+  const path = params && `${name}?${searchOf(params)}`;
+  const [loaded, setLoaded] = useState<Loaded<Answer<Queries[Name]>> & { path?: string }>({});
+  useEffect(() => {
+    if (!path) return;
+    const controller = new AbortController();
+    request(path, { signal: controller.signal }).then(
+      (value) => controller.signal.aborted || setLoaded({ path, value }),
+      (error) => controller.signal.aborted || setLoaded({ path, error: error.message }),
+    );
+    return () => controller.abort();
+  }, [path, version]);
+  return loaded.path === path ? loaded : {};
+}
+
+/** Runs an action, and holds whether it is under way and why it failed. */
+export function useAttempt(): { busy: boolean; error?: string; attempt(work: () => Promise<unknown>): void } {
+  const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
+  const attempt = (work: () => Promise<unknown>): void => {
+    setState({ busy: true });
+    work().then(
+      () => setState({ busy: false }),
+      (error) => setState({ busy: false, error: error.message }),
+    );
+  };
+  return { ...state, attempt };
+}

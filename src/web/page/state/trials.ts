@@ -1,0 +1,37 @@
+import { useEffect, useState } from 'react';
+import type { TrialView } from '../../evidence/trial.js';
+import { Recent } from '../../recent.js';
+import { ask, type Loaded } from './client.js';
+
+interface Entry extends Loaded<TrialView> {
+  settled: Promise<void>;
+}
+
+const entries = new Recent<Entry>(40);
+
+function entryOf(trial: string): Entry {
+  return entries.get(trial, () => {
+    const entry: Entry = {
+      settled: ask('trial', { trial }).then(
+        (value) => void Object.assign(entry, { value }),
+        (error) => void Object.assign(entry, { error: error.message }),
+      ),
+    };
+    return entry;
+  });
+}
+
+/** A trial's evidence. Those likely to come next are fetched once it is in view. */
+export function useTrial(trial: string | undefined, likelyNext: (string | undefined)[]): Loaded<TrialView> {
+  const [, redraw] = useState({});
+  const entry = trial === undefined ? undefined : entryOf(trial);
+  const waiting = entry && !entry.value && !entry.error;
+  const next = JSON.stringify(likelyNext.filter(Boolean));
+  useEffect(() => {
+    if (waiting) entry.settled.then(() => redraw({}));
+    else for (const id of JSON.parse(next)) entryOf(id);
+  }, [entry, waiting, next]);
+  // A failure is asked about again at the next visit.
+  useEffect(() => () => void (trial && entryOf(trial).error && entries.delete(trial)), [trial]);
+  return entry ?? {};
+}

@@ -1,0 +1,40 @@
+import { useState } from 'react';
+import type { Opinion } from '../../marks.js';
+import { useLedger } from '../state/ledger.js';
+import { useSession } from '../state/session.js';
+
+/** What goes with the next tag on a trial. */
+export interface Draft {
+  note: string;
+  finding?: string;
+  quotes: NonNullable<Opinion['quotes']>;
+  /** The failing tests that it is about; all of them if empty. */
+  tests: string[];
+  ruling: boolean;
+}
+
+export interface Drafting {
+  draft: Draft;
+  change(part: Partial<Draft>): void;
+}
+
+/** Kept while the page is open, so that looking at another trial loses nothing. */
+const drafts = new Map<string, Draft>();
+
+/** The reviewer's own standing tag on the whole trial. */
+export function useOwnOpinion(trial: string): Opinion | undefined {
+  const { reviewer } = useSession();
+  const opinions = useLedger().marks.get(trial)?.opinions;
+  return opinions?.findLast((opinion) => opinion.reviewer === reviewer && !opinion.tests);
+}
+
+export function useDraft(trial: string): [Draft, Drafting['change']] {
+  const [, redraw] = useState({});
+  const { note = '', finding, quotes = [] } = useOwnOpinion(trial) ?? {};
+  const current = (): Draft => drafts.get(trial) ?? { note, finding, quotes, tests: [], ruling: false };
+  const change = (part: Partial<Draft>): void => {
+    drafts.set(trial, { ...current(), ...part });
+    redraw({});
+  };
+  return [current(), change];
+}

@@ -1,0 +1,110 @@
+import { useDeferredValue, useState } from 'react';
+import type { TestView } from '../../evidence/tests.js';
+import type { TrialView } from '../../evidence/trial.js';
+import { count, Pending, Scroller } from '../parts/small.js';
+import { Text } from '../parts/text.js';
+import { useQuery } from '../state/client.js';
+import { useKeys } from '../state/keys.js';
+import { useLedger } from '../state/ledger.js';
+import { useSession } from '../state/session.js';
+import type { Drafting } from './draft.js';
+import { LogEnd } from './log.js';
+import { SearchBox } from './search-box.js';
+import { Suggestions } from './suggestions.js';
+import { TestCard } from './test-card.js';
+
+interface FailuresProps extends Drafting {
+  view: TrialView;
+  /** The one whose passages are marked. */
+  test?: TestView;
+  setTest(test: TestView): void;
+}
+
+/** Enough to fill the screen. The others are drawn after it is shown. */
+const FIRST_CARDS = 4;
+
+export function Failures({ view, draft, change, test, setTest }: FailuresProps) {
+  const { blind, reviewer } = useSession();
+  const opinions = useLedger().marks.get(view.trial)?.opinions ?? [];
+  const [{ from, search }, setPage] = useState({ from: 0, search: '' });
+  const paging = from > 0 || search !== '';
+  const asked = useQuery('tests', paging ? { trial: view.trial, from, search } : null);
+  const { tests = [], total = 0 } = paging ? (asked.value ?? {}) : { tests: view.tests, total: view.failing };
+  const size = view.tests.length;
+  const drawn = useDeferredValue(Number.POSITIVE_INFINITY, FIRST_CARDS);
+
+  const step = (by: number): void => {
+    const index = tests.findIndex(({ id }) => id === test?.id) + by;
+    if (!tests[index]) return;
+    setTest(tests[index]);
+    document.querySelectorAll('.test')[index]?.scrollIntoView({ block: 'start' });
+  };
+  const toggle = (id: string): void =>
+    change({ tests: draft.tests.includes(id) ? draft.tests.filter((other) => other !== id) : [...draft.tests, id] });
+  useKeys({ ']': () => step(1), '[': () => step(-1), x: test && (() => toggle(test.id)) });
+
+  const ran = view.failing - view.missing;
+  const counts = [
+    ran > 0 && `${ran.toLocaleString('en-US')} failed`,
+    view.missing > 0 && `${view.missing.toLocaleString('en-US')} gave no result`,
+  ];
+  const summary = view.testCount
+    ? `${counts.filter(Boolean).join(', ') || 'None failed'} of ${count(view.testCount, 'test')}`
+    : 'The archive lists no tests';
+  return (
+    <>
+      <div className="bar">
+        <h3>{summary}</h3>
+        {view.failing > view.tests.length && (
+          <>
+            <SearchBox
+              label="Search the tests"
+              hotkey={false}
+              onSearch={(words) => setPage({ from: 0, search: words })}
+            />
+            <button
+              type="button"
+              disabled={from === 0}
+              onClick={() => setPage({ search, from: from - size })}
+            >
+              Earlier
+            </button>
+            <button
+              type="button"
+              disabled={from + size >= total}
+              onClick={() => setPage({ search, from: from + size })}
+            >
+              Later
+            </button>
+          </>
+        )}
+      </div>
+      <Scroller key={`${from} ${search}`} label="Failing tests" className="failures">
+        {view.warnings.map((warning) => (
+          <p key={warning} className="warning">
+            <Text>{warning}</Text>
+          </p>
+        ))}
+        {!blind && <Suggestions trial={view.trial} />}
+        {!paging && view.outcome !== 'pass' && !tests.some(({ message }) => message) && <LogEnd trial={view.trial} />}
+        {paging && !asked.value && <Pending error={asked.error} />}
+        {tests.slice(0, drawn).map((one) => (
+          <TestCard
+            key={one.id}
+            test={one}
+            current={one.id === test?.id}
+            chosen={draft.tests.includes(one.id)}
+            tag={opinions.findLast((opinion) => opinion.reviewer === reviewer && opinion.tests?.includes(one.id))?.tag}
+            onFocus={() => setTest(one)}
+            onToggle={() => toggle(one.id)}
+          />
+        ))}
+        {total > tests.length && (
+          <p className="empty">
+            Tests {from + 1} to {from + tests.length} of {total.toLocaleString('en-US')}
+          </p>
+        )}
+      </Scroller>
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { Badge, count, numbered, Scroller } from '../parts/small.js';
+import { Text } from '../parts/text.js';
+import { useLedger } from '../state/ledger.js';
+
+export function Opinions({ trial }: { trial: string }) {
+  const mark = useLedger().marks.get(trial);
+  if (!mark?.opinions.length) return null;
+  return (
+    <Scroller label="Tags" className="opinions">
+      {mark.tag === 'disputed' && (
+        <p>
+          <Badge word="disputed" /> It counts as untagged. To rule, press <kbd>r</kbd> and then a tag.
+        </p>
+      )}
+      {mark.opinions.map(({ id, at, reviewer, kind, tag, ruling, tests, finding, note, quotes = [] }) => (
+        <div key={id} className="opinion">
+          <Badge word={tag} /> {ruling && <Badge word="ruling" />}{' '}
+          <strong>
+            <Text>{reviewer}</Text>
+          </strong>{' '}
+          <span className="quiet" title={tests?.join('\n')}>
+            {[kind === 'model' && 'model', tests && count(tests.length, 'test'), finding, at.slice(0, 10)]
+              .filter(Boolean)
+              .join(' · ')}
+          </span>
+          {note && (
+            <p>
+              <Text>{note}</Text>
+            </p>
+          )}
+          {numbered(quotes).map(([index, { file, text }]) => (
+            <blockquote key={index} title={file}>
+              <Text>{text}</Text>
+            </blockquote>
+          ))}
+        </div>
+      ))}
+    </Scroller>
+  );
+}

@@ -1,0 +1,33 @@
+import type { TrialView } from '../../evidence/trial.js';
+import { Badge, Link, Pending, Scroller, Table } from '../parts/small.js';
+import { useQuery } from '../state/client.js';
+import { useLedger } from '../state/ledger.js';
+import { useRoute } from '../state/route.js';
+
+export function OtherTrials({ view }: { view: TrialView }) {
+  const { value, error } = useQuery('others', { trial: view.trial });
+  const { marks } = useLedger();
+  const route = useRoute();
+  if (!value) return <Pending error={error} />;
+  if (value.length === 0) return <p className="empty">This task has no other trial.</p>;
+  const rows = value.map(({ trial, system, outcome, failing, shared }) => [
+    <Link key="trial" to={{ ...route, trial }}>
+      {trial}
+    </Link>,
+    system,
+    <Badge key="outcome" word={outcome} />,
+    <Badge key="tag" word={marks.get(trial)?.tag} />,
+    failing,
+    shared,
+  ]);
+  return (
+    <Scroller label="Other trials" className="padded">
+      <Table
+        caption="The task's other trials, the most alike first"
+        head={['Trial', 'System', 'Outcome', 'Tag', 'Failing', 'In common']}
+        textColumns={4}
+        rows={rows}
+      />
+    </Scroller>
+  );
+}

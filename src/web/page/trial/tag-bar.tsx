@@ -1,0 +1,147 @@
+import { type KeyboardEvent, useRef, useState } from 'react';
+import { TAGS, type Tag } from '../../../audit/tag.js';
+import type { TrialView } from '../../evidence/trial.js';
+import { count, numbered } from '../parts/small.js';
+import { Text } from '../parts/text.js';
+import { FindingChooser } from '../repair/chooser.js';
+import { useKeys } from '../state/keys.js';
+import { announce, saveTag } from '../state/ledger.js';
+import { useSession } from '../state/session.js';
+import { type Draft, type Drafting, useOwnOpinion } from './draft.js';
+
+export interface TagBarProps extends Drafting {
+  view: TrialView;
+  /** The listed trials that fail as this one does, itself among them. */
+  group: string[];
+  onJudged(trials: string[]): void;
+  onUndo(): void;
+}
+
+/** Quotable text is inside an element that names its file. */
+function selectedQuote(): Draft['quotes'][number] | undefined {
+  const selection = getSelection();
+  if (!selection?.rangeCount) return undefined;
+  const range = selection.getRangeAt(0);
+  const start = range.startContainer;
+  const holder = (start instanceof Element ? start : start.parentElement)?.closest<HTMLElement>('[data-file]');
+  if (!holder) return undefined;
+  // A triple click ends in whatever follows the text.
+  if (!holder.contains(range.endContainer)) range.setEnd(holder, holder.childNodes.length);
+  const text = range.toString().trim();
+  return text ? { file: holder.dataset.file ?? '', text } : undefined;
+}
+
+export function TagBar({ view, group, draft, change, onJudged, onUndo }: TagBarProps) {
+  const { blind } = useSession();
+  const own = useOwnOpinion(view.trial);
+  const noteBox = useRef<HTMLInputElement>(null);
+  const [choosing, setChoosing] = useState(false);
+  const shown = useRef<HTMLElement>(null);
+  const details = {
+    note: draft.note.trim() || undefined,
+    finding: blind ? undefined : draft.finding,
+    quotes: draft.quotes.length > 0 ? draft.quotes : undefined,
+    ruling: draft.ruling || undefined,
+  };
+
+  const tagTests = async (tag: Tag): Promise<void> => {
+    const [mark] = (await saveTag({ trials: [view.trial], tag, tests: draft.tests, ...details })) ?? [];
+    if (!mark) return;
+    change({ tests: [], note: '', quotes: [], finding: undefined });
+    const judged = new Set(
+      mark.opinions.flatMap((one) => (one.reviewer === mark.opinions.at(-1)?.reviewer && one.tests) || []),
+    );
+    if (judged.size >= view.failing && shown.current) onJudged([view.trial]);
+  };
+  const judge = (tag: Tag, wholeGroup: boolean): void => {
+    if (draft.tests.length > 0)
+      return void (wholeGroup ? announce('Chosen tests are tagged one trial at a time.') : tagTests(tag));
+    const trials = wholeGroup ? [view.trial, ...group.filter((id) => id !== view.trial)] : [view.trial];
+    saveTag({ trials, tag, ...details });
+    if (draft.ruling) change({ ruling: false });
+    onJudged(trials);
+  };
+  const quote = (): void => {
+    const selected = selectedQuote();
+    if (!selected) return void announce('Select text in the instruction or in a test, then press q.');
+    change({ quotes: [...draft.quotes, selected] });
+    getSelection()?.removeAllRanges();
+  };
+  const onNoteKey = (event: KeyboardEvent<HTMLInputElement>): void => {
+    if (event.key !== 'Enter' || event.nativeEvent.isComposing) return;
+    event.currentTarget.blur();
+    if (own?.tag && draft.tests.length === 0 && details.note !== own.note)
+      saveTag({ trials: [view.trial], tag: own.tag, ...details, ruling: own.ruling });
+  };
+  useKeys({
+    ...Object.fromEntries(TAGS.map((tag) => [tag[0], () => judge(tag, false)])),
+    ...Object.fromEntries(TAGS.map((tag) => [tag[0]?.toUpperCase(), () => judge(tag, true)])),
+    c: () => noteBox.current?.focus(),
+    q: quote,
+    f: !blind && (() => setChoosing(true)),
+    r: !blind && (() => change({ ruling: !draft.ruling })),
+  });
+
+  return (
+    <section className="tag-bar" aria-label="Judgement" ref={shown}>
+      {numbered(draft.quotes).map(([index, one]) => (
+        <p key={index} className="drafted">
+          <q title={one.file}>
+            <Text>{one.text}</Text>
+          </q>
+          <button type="button" onClick={() => change({ quotes: draft.quotes.filter((other) => other !== one) })}>
+            Remove quote
+          </button>
+        </p>
+      ))}
+      <div className="controls">
+        {TAGS.map((tag) => (
+          <button
+            key={tag}
+            type="button"
+            className={`tag ${tag}`}
+            aria-pressed={own?.tag === tag}
+            onClick={(event) => judge(tag, event.shiftKey)}
+          >
+            {tag} <kbd>{tag[0]}</kbd>
+          </button>
+        ))}
+        {draft.tests.length > 0 ? (
+          <strong>for {count(draft.tests.length, 'chosen test')}</strong>
+        ) : (
+          group.length > 1 && (
+            <span className="quiet">
+              <kbd>Shift</kbd> all {group.length} alike
+            </span>
+          )
+        )}
+        <input
+          ref={noteBox}
+          type="text"
+          aria-label="Note"
+          placeholder="Note, saved with the tag  ( c )"
+          value={draft.note}
+          onChange={(event) => change({ note: event.target.value })}
+          onKeyDown={onNoteKey}
+        />
+        <button type="button" onMouseDown={(event) => event.preventDefault()} onClick={quote}>
+          Quote <kbd>q</kbd>
+        </button>
+        {!blind && (
+          <>
+            <button type="button" aria-pressed={!!draft.finding} onClick={() => setChoosing(true)}>
+              {draft.finding ?? 'Finding'} <kbd>f</kbd>
+            </button>
+            <button type="button" aria-pressed={draft.ruling} onClick={() => change({ ruling: !draft.ruling })}>
+              Ruling <kbd>r</kbd>
+            </button>
+          </>
+        )}
+        <button type="button" onClick={onUndo}>
+          Undo <kbd>u</kbd>
+        </button>
+      </div>
+      {choosing && <FindingChooser {...{ view, draft, change }} onClose={() => setChoosing(false)} />}
+    </section>
+  );
+}

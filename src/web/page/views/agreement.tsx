@@ -1,0 +1,47 @@
+import { Link, Pending, Scroller, Table } from '../parts/small.js';
+import { useQuery } from '../state/client.js';
+import { useLedger } from '../state/ledger.js';
+
+const figure = (coefficient: number | null): string => coefficient?.toFixed(3) ?? 'undefined';
+
+export function AgreementView() {
+  const { value, error } = useQuery('agreement', {}, useLedger().marks);
+  if (!value) return <Pending error={error} />;
+  const { reviewers, pairs, people, models } = value;
+  return (
+    <main className="sheet">
+      <Scroller label="Agreement">
+        <Table
+          caption="Reviewers"
+          head={['Reviewer', 'Kind', 'Trials tagged']}
+          textColumns={2}
+          rows={reviewers.map(({ reviewer, kind, trials }) => [
+            <Link key={reviewer} to={{ reviewer, outcome: 'every' }}>
+              {reviewer}
+            </Link>,
+            kind,
+            trials,
+          ])}
+        />
+        <Table
+          caption="Each pair"
+          head={['Reviewers', 'Read by both', 'Agreed', "Cohen's kappa"]}
+          textColumns={1}
+          rows={pairs.map((pair) => [pair.reviewers.join(' and '), pair.overlap, pair.agreed, figure(pair.kappa)])}
+        />
+        <Table
+          caption="Overall"
+          head={['Between', 'Trials', "Krippendorff's alpha"]}
+          textColumns={1}
+          rows={[
+            ['People', people.overlap, figure(people.alpha)],
+            ...models.map(({ reviewer, overlap, alpha }) => [`${reviewer} (model) and people`, overlap, figure(alpha)]),
+          ]}
+        />
+        <p className="quiet">
+          A coefficient is undefined where nothing was read twice, or every reading gave the same tag.
+        </p>
+      </Scroller>
+    </main>
+  );
+}

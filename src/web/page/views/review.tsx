@@ -1,0 +1,101 @@
+import { useEffect, useMemo } from 'react';
+import { Failure, Pending } from '../parts/small.js';
+import { arrange, type Entry, isReviewed, matcherOf } from '../queue/arrange.js';
+import { Filters } from '../queue/filters.js';
+import { QueueList } from '../queue/list.js';
+import { useQuery } from '../state/client.js';
+import { useKeys } from '../state/keys.js';
+import { undo, useLedger } from '../state/ledger.js';
+import { adjust, FILTERS, useRoute } from '../state/route.js';
+import { useSession } from '../state/session.js';
+import { useTrial } from '../state/trials.js';
+import { TrialScreen } from '../trial/screen.js';
+
+export function ReviewView() {
+  const route = useRoute();
+  const { marks, saving, tasksToTriage } = useLedger();
+  const { entries, listed, sample } = useEntries();
+  const isDue = ({ id }: Entry): boolean =>
+    !isReviewed(marks.get(id), route) && !saving.some(({ trials }) => trials.includes(id));
+  const trial = route.trial ?? (entries.find(isDue) ?? entries[0])?.id;
+  const place = entries.findIndex(({ id }) => id === trial);
+  const current = entries[place];
+  const group = current?.group ? entries.filter((entry) => entry.group === current.group).map(({ id }) => id) : [];
+
+  /** The next trial that is due, from the top again if need be. In a list that is all reviewed, simply the next. */
+  const nextAfter = (judged: string[]): string | undefined => {
+    const fits = (entry: Entry): boolean => !judged.includes(entry.id) && isDue(entry);
+    const below = entries.slice(place + 1);
+    const plain = below.find(({ id }) => !judged.includes(id));
+    return (current && isReviewed(marks.get(current.id), route) ? plain : (below.find(fits) ?? entries.find(fits)))?.id;
+  };
+  const open = (id: string | undefined): void => void (id && adjust({ trial: id }));
+  const { value, error } = useTrial(trial, [trial && nextAfter([trial]), entries[place + 1]?.id]);
+  useEffect(() => {
+    if (trial && !route.trial) adjust({ trial });
+  }, [trial, route.trial]);
+  useEffect(() => {
+    if (current) listed.add(current.id);
+  }, [listed, current]);
+
+  const startOfTask = (entry?: Entry): string | undefined => entries.find(({ task }) => task === entry?.task)?.id;
+  const otherTask = ({ task }: Entry): boolean => task !== current?.task;
+  const onUndo = async (): Promise<void> => {
+    const undone = await undo(trial);
+    if (!undone?.trials.includes(trial ?? '')) open(undone?.trials[0]);
+  };
+  useKeys({
+    j: () => open(entries[place + 1]?.id),
+    k: () => open(entries[place - 1]?.id),
+    J: () => open(entries.slice(place + 1).find(otherTask)?.id),
+    K: () => open(startOfTask(entries.slice(0, Math.max(0, place)).findLast(otherTask))),
+    u: onUndo,
+  });
+
+  const reviewed = entries.filter(({ id }) => isReviewed(marks.get(id), route)).length;
+  return (
+    <div className="review">
+      <aside className="queue" aria-label="Queue">
+        <Filters />
+        <div className="progress">
+          <progress aria-label="Reviewed" value={reviewed} max={entries.length || 1} />
+          <span>
+            {reviewed.toLocaleString('en-US')} of {entries.length.toLocaleString('en-US')} reviewed
+          </span>
+        </div>
+        <Failure error={sample.error} />
+        <QueueList entries={entries} current={trial} />
+        {tasksToTriage > 0 && <p className="footnote">Grouping failures; tasks left: {tasksToTriage}</p>}
+      </aside>
+      <main className="screen" data-trial={value?.trial}>
+        {value ? (
+          <TrialScreen key={value.trial} {...{ view: value, group, onUndo }} onJudged={(ids) => open(nextAfter(ids))} />
+        ) : trial ? (
+          <Pending error={error} />
+        ) : (
+          <p className="empty">
+            {sample.value?.length === 0 ? 'No other reviewer has tagged a trial yet.' : 'No trial fits these filters.'}
+          </p>
+        )}
+      </main>
+    </div>
+  );
+}
+
+/** A trial that was opened stays listed until the filters change, so that tagging it does not lose the place. */
+function useEntries() {
+  const { byTask } = useSession();
+  const { marks, triaged } = useLedger();
+  const route = useRoute();
+  const filters = JSON.stringify(Object.fromEntries(FILTERS.map((name) => [name, route[name]])));
+  const sample = useQuery('sample', route.sample ? { size: route.sample, seed: route.seed } : null);
+  const all = useMemo(() => arrange(byTask, triaged), [byTask, triaged]);
+  const { listed, wanted } = useMemo(() => ({ listed: new Set<string>(), wanted: JSON.parse(filters) }), [filters]);
+  const relevantMarks = route.tag || route.reviewer || route.search ? marks : undefined;
+  const entries = useMemo(() => {
+    const matches = matcherOf(wanted, relevantMarks ?? new Map());
+    const drawn = wanted.sample && new Set(sample.value);
+    return all.filter((entry) => (!drawn || drawn.has(entry.id)) && (listed.has(entry.id) || matches(entry)));
+  }, [all, wanted, listed, relevantMarks, sample.value]);
+  return { entries, listed, sample };
+}

@@ -1,0 +1,25 @@
+/** Keeps the few values that were last asked for. */
+export class Recent<Value> {
+  readonly #size: number;
+  readonly #values = new Map<string, Value>();
+
+  constructor(size: number) {
+    this.#size = size;
+  }
+
+  get(key: string, make: () => Value): Value {
+    const value = this.#values.has(key) ? (this.#values.get(key) as Value) : make();
+    this.#values.delete(key);
+    this.#values.set(key, value);
+    if (this.#values.size > this.#size) this.#values.delete(this.#values.keys().next().value as string);
+    return value;
+  }
+
+  delete(key: string): void {
+    this.#values.delete(key);
+  }
+
+  clear(): void {
+    this.#values.clear();
+  }
+}

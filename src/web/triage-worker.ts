@@ -1,0 +1,12 @@
+import { locateAudit } from '../audit/workspace.js';
+import { Audit } from '../store/audit.js';
+import { messageOf } from '../support/errors.js';
+import { type TriageResult, triageTask } from '../triage/index.js';
+
+const [workspace, name] = process.argv.slice(2);
+const audit = new Audit(locateAudit({ workspace, audit: name }));
+
+process.on('message', async (task: string) => {
+  const failed = (error: unknown): TriageResult => ({ suggestions: [], groups: [], warnings: [messageOf(error)] });
+  process.send?.(await triageTask(audit, task).catch(failed));
+});

@@ -1,0 +1,94 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import os from 'node:os';
+import type { FailureGroup, Suggestion } from '../review/suggestion.js';
+import type { Audit } from '../store/audit.js';
+import type { TriageResult } from '../triage/index.js';
+
+/** What the queue needs of a task's triage. */
+export interface TaskGroups {
+  task: string;
+  groups: Pick<FailureGroup, 'title' | 'trials'>[];
+  rules: Pick<Suggestion, 'trial' | 'rule'>[];
+}
+
+/** Triages every task in a process of its own, so that no key press waits for it. The task in view goes first. */
+export class BackgroundTriage {
+  readonly #audit: Audit;
+  readonly #results = new Map<string, TriageResult>();
+  /** In the order of their turn, each with those who wait for it. */
+  #due: { task: string; waiting: ((result: TriageResult) => void)[] }[] = [];
+  #worker: ChildProcess | undefined;
+
+  constructor(audit: Audit) {
+    this.#audit = audit;
+  }
+
+  get left(): number {
+    return this.#due.length;
+  }
+
+  /** Adds those of the tasks that it has not met. */
+  include(tasks: Iterable<string>): void {
+    const known = new Set([...this.#results.keys(), ...this.#due.map(({ task }) => task)]);
+    this.#due.push(...[...tasks].filter((task) => !known.has(task)).map((task) => ({ task, waiting: [] })));
+    if (!this.#worker) this.#next();
+  }
+
+  of(task: string): Promise<TriageResult> {
+    const result = this.#results.get(task);
+    if (result) return Promise.resolve(result);
+    this.include([task]);
+    return new Promise((resolve) => {
+      const index = this.#due.findIndex((turn) => turn.task === task);
+      this.#due[index]?.waiting.push(resolve);
+      // The first is under way.
+      if (index > 1) this.#due.splice(1, 0, ...this.#due.splice(index, 1));
+    });
+  }
+
+  groupsSince(known: number): TaskGroups[] {
+    return [...this.#results].slice(known).map(([task, { groups, suggestions }]) => ({
+      task,
+      groups: groups.map(({ title, trials }) => ({ title, trials })),
+      rules: suggestions.map(({ trial, rule }) => ({ trial, rule })),
+    }));
+  }
+
+  stop(): void {
+    this.#due = [];
+    this.#next();
+  }
+
+  #next(): void {
+    const [turn] = this.#due;
+    if (turn) {
+      this.#worker ??= this.#spawn();
+      this.#worker.send(turn.task);
+    } else {
+      this.#worker?.kill();
+      this.#worker = undefined;
+    }
+  }
+
+  #finish(result: TriageResult): void {
+    const turn = this.#due.shift();
+    if (turn) this.#results.set(turn.task, result);
+    for (const resolve of turn?.waiting ?? []) resolve(result);
+    this.#next();
+  }
+
+  #spawn(): ChildProcess {
+    const { workspace, name } = this.#audit.paths;
+    const worker = fork(new URL('./triage-worker.js', import.meta.url), [workspace, name], { stdio: 'ignore' });
+    const lost = (): void => {
+      if (worker !== this.#worker) return;
+      this.#worker = undefined;
+      this.#finish({ suggestions: [], groups: [], warnings: ['Triage stopped. Run "rescore triage" to see why.'] });
+    };
+    if (worker.pid) os.setPriority(worker.pid, os.constants.priority.PRIORITY_LOW);
+    return worker
+      .on('message', (result) => worker === this.#worker && this.#finish(result as TriageResult))
+      .on('error', lost)
+      .on('exit', lost);
+  }
+}
