@@ -71,8 +71,8 @@ export async function trialDetail(audit: Audit, name: string): Promise<TrialDeta
   };
 }
 
-export function instructionFileOf(bench: Bench, { part }: Pick<Trial, 'part'>): string {
-  return (part && bench.format.instructionFile?.(part)) || INSTRUCTION;
+export function instructionFileOf({ format }: Pick<Bench, 'format'>, { part }: Pick<Trial, 'part'>): string {
+  return (part && format.instructionFile?.(part)) || INSTRUCTION;
 }
 
 /** The failing tests, with those that gave no result last. */

@@ -81,7 +81,7 @@ export class Desk {
       const met: string[] = [];
       const reader = await TaskReader.open(this.audit, id, (problem) => met.length > 0 || met.push(problem));
       const absent = `The files of ${id} were not ingested. Run "rescore ingest PATH --tasks FOLDER".`;
-      return { reader, problems: reader.bench ? [] : met.length > 0 ? met : [absent] };
+      return { reader, problems: reader.opened ? [] : met.length > 0 ? met : [absent] };
     });
   }
 

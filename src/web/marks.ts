@@ -76,7 +76,7 @@ function writing(desk: Desk, write: (by: Parameters<typeof undoTags>[2]) => TagR
 /** Quotes are published as the task's own words. Browsers change the white space of a selection. */
 async function checkQuotes(desk: Desk, trial: string, quotes: TagRequest['quotes'] = []): Promise<void> {
   const { task } = desk.audit.trial(trial);
-  const files = (await desk.task(task)).reader.bench?.files;
+  const files = (await desk.task(task)).reader.opened?.files;
   const bare = (text: string): string => text.replace(/\s+/g, '');
   for (const { file, text } of quotes) {
     if (bare(text) === '' || !bare(files?.get(file)?.content.toString() ?? '').includes(bare(text))) {

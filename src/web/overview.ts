@@ -1,6 +1,8 @@
 import type { ReviewerKind } from '../audit/tag.js';
-import { type Outcome, outcomeOf } from '../audit/trial.js';
+import { type Outcome, outcomeOf, type TrialSummary } from '../audit/trial.js';
 import { populationOf } from '../review/queue.js';
+import { taskSuspicion } from '../review/task-suspicion.js';
+import { compareText } from '../support/text.js';
 import type { Desk } from './desk.js';
 import { allMarks, type Mark } from './marks.js';
 import type { TaskGroups } from './triage.js';
@@ -20,6 +22,7 @@ export interface Overview {
   reviewer: string;
   kind: ReviewerKind;
   blind: boolean;
+  /** By task, the most suspect first. */
   trials: TrialRow[];
   warnings: string[];
 }
@@ -38,6 +41,9 @@ export function overviewOf(desk: Desk): Overview {
   const { audit, reviewer, blind } = desk;
   const trials = [...desk.trials().values()];
   const population = new Set(populationOf(audit, trials));
+  const suspicion = blind ? undefined : taskSuspicion([...population]);
+  const doubt = ({ task }: TrialSummary): number => suspicion?.get(task) ?? 0;
+  trials.sort((a, b) => doubt(b) - doubt(a) || compareText(a.task, b.task));
   const uncounted = reviewer.kind === 'model' && !audit.settings.policy.model_tags;
   return {
     title: audit.settings.title ?? audit.paths.name,

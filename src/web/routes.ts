@@ -11,7 +11,7 @@ import { UserError } from '../support/errors.js';
 import { parseJson } from '../support/json.js';
 import { schemaCheck } from '../support/schema.js';
 import type { Desk } from './desk.js';
-import { testPage } from './evidence/tests.js';
+import { testPage, testsLike } from './evidence/tests.js';
 import { trajectorySteps } from './evidence/trajectory.js';
 import { archivedText, logOf, otherTrials, referenceOf, submissionOf, trialView } from './evidence/trial.js';
 import { saveTags, withdrawTags } from './marks.js';
@@ -27,7 +27,18 @@ export type Actions = ReturnType<typeof actionsOf>;
 /** All else is refused in blind mode, so a request that is added later leaks nothing by default. */
 const OPEN_WHEN_BLIND: (keyof Queries | keyof Actions)[] = [
   ...(['overview', 'changes', 'sample', 'tag', 'undo'] as const),
-  ...(['trial', 'tests', 'submission', 'reference', 'log', 'matches', 'trajectory', 'others'] as const),
+  ...([
+    'trial',
+    'tests',
+    'alike',
+    'troubles',
+    'submission',
+    'reference',
+    'log',
+    'matches',
+    'trajectory',
+    'others',
+  ] as const),
 ];
 
 export function apiRoutes(desk: Desk): Hono {
@@ -72,6 +83,11 @@ function queriesOf(desk: Desk) {
       const { reader } = await desk.task(trial.task);
       return testPage(reader, trial, { from: wholeNumber(params.from), search: params.search });
     },
+    alike: async (params: Params) => {
+      const trial = trialIn(params);
+      return testsLike((await desk.task(trial.task)).reader, trial, params.test ?? '');
+    },
+    troubles: (params: Params) => logIn(params)?.troubles() ?? [],
     submission: (params: Params) => ({ text: submissionOf(desk, trialIn(params)) }),
     reference: async (params: Params) => ({ text: await referenceOf(desk, trialIn(params)) }),
     log: (params: Params) => ({ page: logIn(params)?.page(wholeNumber(params.from)) }),

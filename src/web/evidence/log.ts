@@ -10,9 +10,12 @@ export interface LogPage {
   lines: number[];
 }
 
-export const PAGE_ROWS = 400;
+const PAGE_ROWS = 400;
 const ROW_LENGTH = 2000;
 const MOST_MATCHES = 5000;
+const MOST_TROUBLES = 6;
+const TROUBLE =
+  /\b(?:error|ERROR|\w*Error|fatal|panic)(?:\[\w+\]| TS\d+)?:|\b(?:build|setup|compilation|Test suite) failed|FailedBuild|ERROR collecting|\btimed out\b|\bKilled\b/;
 
 /** A text of any size, in rows, to be read a page at a time. */
 export class Log {
@@ -51,6 +54,17 @@ export class Log {
       if (plain.toLowerCase().includes(wanted)) found.push(row);
     }
     return found;
+  }
+
+  /** The first few different rows that tell of a crash or a build that failed. */
+  troubles(): { line: number; text: string }[] {
+    const found = new Map<string, number>();
+    for (let row = 0; row < this.#starts.length && found.size < MOST_TROUBLES; row++) {
+      if (!/err|fail|panic|fatal|tim|kill/i.test(this.#row(row))) continue;
+      const text = stripVTControlCharacters(this.#row(row)).trim().slice(0, 300);
+      if (TROUBLE.test(text) && !found.has(text)) found.set(text, this.#lines[row] ?? 0);
+    }
+    return [...found].map(([text, line]) => ({ line, text }));
   }
 
   #row(index: number): string {

@@ -1,6 +1,9 @@
 /** Offsets in a text: from the first character up to the one after the last. */
 export type Span = [start: number, end: number];
 
+/** A text about the failure, and how much its words count. */
+export type Clue = [text: string, weight: number];
+
 const MOST_PASSAGES = 3;
 
 /** Words that say nothing of what a test is about. */
@@ -17,33 +20,42 @@ export class Passages {
   readonly #frequency = new Map<string, number>();
 
   constructor(instruction: string) {
-    this.#sentences = [...instruction.matchAll(/\S.*?(?:[.!?](?=\s+[^\sa-z])|$)/gm)].map((match) => ({
-      span: [match.index, match.index + match[0].length],
-      terms: termsOf(match[0]),
-    }));
+    const sentences = [...instruction.matchAll(/\S.*?(?:[.!?](?=\s+[^\sa-z])|\s--(?=\s)|$)/gm)];
+    this.#sentences = sentences
+      .filter(([text]) => !/^#+ /.test(text))
+      .map((match) => ({
+        span: [match.index, match.index + match[0].length],
+        terms: termsOf(match[0]),
+      }));
     for (const { terms } of this.#sentences) {
       for (const term of terms) this.#frequency.set(term, (this.#frequency.get(term) ?? 0) + 1);
     }
   }
 
-  /** The best first. Each clue is a text and how much its words count. */
-  relatedTo(clues: [text: string, weight: number][]): Span[] {
-    const weights = new Map<string, number>();
+  /** The best first. Words count for less once a passage has met them, so that the next is about something else. */
+  relatedTo(clues: readonly Clue[]): Span[] {
+    const worth = new Map<string, number>();
     for (const [text, weight] of clues) {
-      for (const term of termsOf(text.slice(0, 4000))) weights.set(term, (weights.get(term) ?? 0) + weight);
+      for (const term of termsOf(text.slice(0, 4000))) {
+        const rarity = Math.log(1 + this.#sentences.length / (this.#frequency.get(term) ?? Number.POSITIVE_INFINITY));
+        worth.set(term, (worth.get(term) ?? 0) + weight * rarity);
+      }
     }
-    const worth = (term: string): number =>
-      (weights.get(term) ?? 0) * Math.log(1 + this.#sentences.length / (this.#frequency.get(term) ?? 1));
-    const scored = this.#sentences
-      // A long sentence shares more words by chance.
-      .map(({ span, terms }) => ({
-        span,
-        score: [...terms].reduce((sum, term) => sum + worth(term), 0) / (terms.size + 8) ** 0.3,
-      }))
-      .filter(({ score }) => score > 0)
-      .sort((a, b) => b.score - a.score);
-    const best = scored[0]?.score ?? 0;
-    return scored.slice(0, MOST_PASSAGES).flatMap(({ span, score }) => (score >= best * 0.55 ? [span] : []));
+    // A long sentence shares more words by chance.
+    const scoreOf = (terms: Set<string>): number =>
+      [...terms].reduce((sum, term) => sum + (worth.get(term) ?? 0), 0) / (terms.size + 8) ** 0.3;
+    const chosen: Span[] = [];
+    for (let least = 0; chosen.length < MOST_PASSAGES; ) {
+      const [best] = this.#sentences
+        .filter(({ span }) => !chosen.includes(span))
+        .map((sentence) => ({ ...sentence, score: scoreOf(sentence.terms) }))
+        .sort((a, b) => b.score - a.score);
+      if (!best || best.score <= least) break;
+      least ||= best.score * 0.3;
+      chosen.push(best.span);
+      for (const term of best.terms) worth.set(term, (worth.get(term) ?? 0) * 0.4);
+    }
+    return chosen;
   }
 }
 

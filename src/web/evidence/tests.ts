@@ -1,6 +1,7 @@
 import { isKnownOnlyByHunks } from '../../audit/task.js';
 import type { TestResult, Trial } from '../../audit/trial.js';
 import { ranFirst } from '../../scoring/trial-detail.js';
+import { groupBy } from '../../support/collections.js';
 import type { FileTree } from '../../support/tree.js';
 import { locateTest, type TestSource } from '../../syntax/locate-test.js';
 import { gistOf } from '../../triage/groups.js';
@@ -8,7 +9,7 @@ import type { Values } from '../../triage/messages/index.js';
 import type { Failure } from '../../triage/rule.js';
 import type { TaskReader } from '../../triage/views.js';
 import { type FailingLines, failingLinesOf } from './failing-lines.js';
-import { Passages, type Span } from './passages.js';
+import { type Clue, Passages, type Span } from './passages.js';
 
 export type SourceView = TestSource & FailingLines;
 
@@ -19,6 +20,8 @@ export interface TestView extends Pick<TestResult, 'id' | 'status' | 'message'> 
   source?: SourceView;
   /** Of the instruction, the most related first. */
   passages: Span[];
+  /** Whether an earlier test of the page says the same. */
+  repeats: boolean;
 }
 
 export interface TestPage {
@@ -31,20 +34,36 @@ const PAGE_TESTS = 40;
 const MOST_VALUES = 4;
 
 /** One page of a trial's failing tests. Only those on the page are looked into, since there may be tens of thousands. */
-export function testPage(reader: TaskReader, trial: Trial, { from = 0, search = '' } = {}): TestPage {
+export async function testPage(reader: TaskReader, trial: Trial, { from = 0, search = '' } = {}): Promise<TestPage> {
   const wanted = search.toLowerCase();
   const fitting = (ranFirst(trial) ?? []).filter(
     ({ id, message }) => !wanted || `${id}\n${message ?? ''}`.toLowerCase().includes(wanted),
   );
   const page = fitting.slice(from, from + PAGE_TESTS);
-  const { failures, instruction = '' } = reader.view({ ...trial, failing: page });
+  const { failures, instruction = '' } = await reader.view({ ...trial, failing: page });
   const passages = new Passages(instruction);
-  const views = page.map((test) => {
-    const failure = failures.find((one) => one.test === test.id);
-    return viewOf(test, failure, reader.bench?.files, passages);
-  });
-  // A Go test that fails only because a subtest does has nothing to show.
-  return { tests: views.sort((a, b) => Number(!a.message) - Number(!b.message)), total: fitting.length };
+  const failureOf = new Map(failures.map((failure) => [failure.test, failure]));
+  const alike = [...groupBy(page, (test) => complaintOf(test, failureOf)).values()].map((tests) =>
+    tests.map((test, index) => ({
+      ...viewOf(test, failureOf.get(test.id), reader.opened?.files, passages),
+      repeats: index > 0,
+    })),
+  );
+  // One test of each complaint leads, so that a second cause is not buried under the repeats of the first.
+  const rank = ({ message, repeats }: TestView): number => (message ? 0 : 2) + Number(repeats);
+  return { tests: alike.flat().sort((a, b) => rank(a) - rank(b)), total: fitting.length };
+}
+
+function complaintOf({ id, status }: TestResult, failures: ReadonlyMap<string, Failure>): string {
+  const failure = failures.get(id);
+  return `${status} ${failure ? gistOf(failure) : ''}`;
+}
+
+/** The ids of all the failing tests that say what this one says, itself among them. */
+export async function testsLike(reader: TaskReader, trial: Trial, id: string): Promise<string[]> {
+  const failureOf = new Map((await reader.view(trial)).failures.map((failure) => [failure.test, failure]));
+  const alike = [...groupBy(trial.failing ?? [], (test) => complaintOf(test, failureOf)).values()];
+  return alike.map((tests) => tests.map((test) => test.id)).find((ids) => ids.includes(id)) ?? [];
 }
 
 function viewOf(
@@ -52,18 +71,24 @@ function viewOf(
   failure: Failure | undefined,
   files: FileTree | undefined,
   passages: Passages,
-): TestView {
+): Omit<TestView, 'repeats'> {
   const { message = '', values: all = [] } = failure ?? {};
   const values = all.slice(0, MOST_VALUES);
   const found = files && locateTest(test.id, files);
   const content = found && files.get(found.file)?.content;
   const source = found && content && { ...found, ...failingLinesOf(found, message, all, !isKnownOnlyByHunks(content)) };
   const plain = values.length > 0 && values.every(({ relation, abbreviated }) => relation === 'equal' && !abbreviated);
-  const gist = failure && !plain ? gistOf({ ...failure, values: [] }) : undefined;
+  const gist = failure && !plain ? gistOf({ ...failure, values: [] }).replace(/^E(?: +|$)/gm, '') : undefined;
   const lines = source?.text.split('\n') ?? [];
   const assertion = source?.failingLines.flatMap((at) =>
     lines.slice(Math.max(0, at - source.line - 1), at - source.line + 1),
   );
+  const clues: Clue[] = [
+    [test.id.replace(/^\S*\/\S*?[:.](?=[ A-Z])|^[\w.]+\.(?=test)/, ''), 2],
+    [[gist, ...values.flatMap(({ expected, actual }) => [expected, actual])].join(' '), 1.5],
+    [assertion?.join('\n') ?? '', 2],
+    [source?.text ?? '', 0.5],
+  ];
   return {
     id: test.id,
     status: test.status,
@@ -71,11 +96,7 @@ function viewOf(
     values,
     gist,
     source,
-    passages: passages.relatedTo([
-      [test.id.replace(/^\S*\/\S*?(?:[:.](?=[ A-Z]))/, ''), 2],
-      [[gist, ...values.flatMap(({ expected, actual }) => [expected, actual])].join(' '), 1.5],
-      [assertion?.join('\n') ?? '', 2],
-      [source?.text ?? '', 0.5],
-    ]),
+    // What a test is about has no bearing on why it never ran.
+    passages: test.status === 'missing' ? [] : passages.relatedTo(clues),
   };
 }

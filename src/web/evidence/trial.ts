@@ -32,8 +32,8 @@ export interface OtherTrial {
 export async function trialView(desk: Desk, trial: Trial): Promise<TrialView> {
   const { reader, problems } = await desk.task(trial.task);
   const { id, task, part, system, source, verdicts, testCount, failing = [], exclusion, facts } = trial;
-  const file = reader.bench && instructionFileOf(reader.bench, trial);
-  const text = file && reader.bench?.files.get(file)?.content.toString();
+  const file = reader.opened && instructionFileOf(reader.opened, trial);
+  const text = file && reader.opened?.files.get(file)?.content.toString();
   const remarks = [
     exclusion !== undefined && `The archive excludes this trial: ${exclusion}`,
     exclusion === undefined && facts.exception !== undefined && `The trial ended in ${facts.exception}.`,
@@ -47,7 +47,7 @@ export async function trialView(desk: Desk, trial: Trial): Promise<TrialView> {
     instruction: file && text ? { file, text } : undefined,
     failing: failing.length,
     missing: failing.filter(({ status }) => status === 'missing').length,
-    tests: testPage(reader, trial).tests,
+    tests: (await testPage(reader, trial)).tests,
     warnings: [...problems, ...remarks.filter((remark) => remark !== false)],
   };
 }
@@ -60,8 +60,8 @@ export function submissionOf({ audit }: Desk, trial: Trial): string | undefined 
 }
 
 export async function referenceOf(desk: Desk, trial: Trial): Promise<string | undefined> {
-  const { bench } = (await desk.task(trial.task)).reader;
-  const entry = bench?.format.references(bench.task).find(({ part }) => part === undefined || part === trial.part);
+  const { opened } = (await desk.task(trial.task)).reader;
+  const entry = opened?.format.references(opened.task).find(({ part }) => part === undefined || part === trial.part);
   return entry && submissionText(entry.submission);
 }
 

@@ -1,4 +1,4 @@
-import { RULE_NAMES } from '../../../review/suggestion.js';
+import { RULE_NAMES, type RuleName } from '../../../review/suggestion.js';
 import { groupBy } from '../../../support/collections.js';
 import type { Mark } from '../../marks.js';
 import type { TrialRow } from '../../overview.js';
@@ -13,32 +13,37 @@ export interface Entry extends TrialRow {
 
 const arranged = new WeakMap<object, Entry[]>();
 
-/** By task, then by failure group. Tasks with a suggestion come first. */
+const naturally = new Intl.Collator('en', { numeric: true }).compare;
+
+/** From this rule on, suggestions are not about the tests. */
+const UNPROMISING = RULE_NAMES.indexOf('infrastructure');
+
+function rankOf(rule: RuleName | undefined): number {
+  return rule ? RULE_NAMES.indexOf(rule) : UNPROMISING - 0.5;
+}
+
+/** By task, then by failure group, each with the most promising suggestion first. Other tasks keep their order. */
 export function arrange(byTask: ReadonlyMap<string, TrialRow[]>, triaged: readonly TaskGroups[]): Entry[] {
   const triageOf = new Map(triaged.map((one) => [one.task, one]));
-  // Suggestions come with the likeliest to matter first. From `infrastructure` on, they are not about the tests.
-  const rank = (task: string): number =>
-    Math.min(
-      ...[triageOf.get(task)?.rules[0]?.rule ?? 'infrastructure', 'infrastructure' as const].map((rule) =>
-        RULE_NAMES.indexOf(rule),
-      ),
-    );
-  const tasks = [...byTask.keys()].sort().sort((a, b) => rank(a) - rank(b));
-  return tasks.flatMap((task) => {
-    const [trials, triage] = [byTask.get(task) ?? [], triageOf.get(task)];
-    const entries = arranged.get(triage ?? trials) ?? arrangeTask(trials, triage);
-    arranged.set(triage ?? trials, entries);
-    return entries;
-  });
+  const rank = (task: string): number => Math.min(rankOf(triageOf.get(task)?.rules[0]?.rule), rankOf(undefined));
+  return [...byTask.keys()]
+    .sort((a, b) => rank(a) - rank(b))
+    .flatMap((task) => {
+      const [trials, triage] = [byTask.get(task) ?? [], triageOf.get(task)];
+      const entries = arranged.get(triage ?? trials) ?? arrangeTask(trials, triage);
+      arranged.set(triage ?? trials, entries);
+      return entries;
+    });
 }
 
 function arrangeTask(trials: TrialRow[], triage: TaskGroups | undefined): Entry[] {
-  const groups = triage?.groups ?? [];
-  const places = new Map(groups.flatMap((group, index) => group.trials.map((trial) => [trial, index] as const)));
   const rules = groupBy(triage?.rules ?? [], ({ trial }) => trial);
+  const rank = ({ trials: [first = ''] }: { trials: string[] }): number => rankOf(rules.get(first)?.[0]?.rule);
+  const groups = triage?.groups.toSorted((a, b) => rank(a) - rank(b)) ?? [];
+  const places = new Map(groups.flatMap((group, index) => group.trials.map((trial) => [trial, index] as const)));
   const placeOf = ({ id, outcome }: TrialRow): number => places.get(id) ?? groups.length + Number(outcome !== 'fail');
   return trials
-    .toSorted((a, b) => placeOf(a) - placeOf(b) || (a.id < b.id ? -1 : 1))
+    .toSorted((a, b) => placeOf(a) - placeOf(b) || naturally(a.id, b.id))
     .map((trial) => ({
       ...trial,
       group: groups[placeOf(trial)],

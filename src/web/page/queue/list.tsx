@@ -3,6 +3,7 @@ import { useEffect, useMemo, useRef } from 'react';
 import { Badge, Link, Scroller } from '../parts/small.js';
 import { type LedgerState, useLedger } from '../state/ledger.js';
 import { useRoute } from '../state/route.js';
+import { useSession } from '../state/session.js';
 import type { Entry } from './arrange.js';
 
 const ROW_HEIGHT = 24;
@@ -12,6 +13,7 @@ interface Row {
   /** The first trial under a heading. */
   entry: Entry;
   size: number;
+  under?: Row;
 }
 
 function rowsOf(entries: readonly Entry[]): Row[] {
@@ -24,15 +26,18 @@ function rowsOf(entries: readonly Entry[]): Row[] {
     if (group?.entry.group !== entry.group) group = heading('group', entry);
     task.size++;
     if (group) group.size++;
-    rows.push({ kind: 'trial', entry, size: 1 });
+    rows.push({ kind: 'trial', entry, size: 1, under: entry.group && group });
   }
-  return rows;
+  // A heading over one trial would double the length of the list, so that trial shows the title itself.
+  return rows.filter(({ kind, entry, size }) => kind !== 'group' || (size > 1 && entry.group));
 }
 
 export function QueueList({ entries, current }: { entries: readonly Entry[]; current?: string }) {
   const ledger = useLedger();
   const route = useRoute();
   const scroller = useRef<HTMLElement>(null);
+  const { trials } = useSession();
+  const manySystems = useMemo(() => trials.some(({ system }) => system !== trials[0]?.system), [trials]);
   const rows = useMemo(() => rowsOf(entries), [entries]);
   const list = useVirtualizer({
     count: rows.length,
@@ -51,20 +56,22 @@ export function QueueList({ entries, current }: { entries: readonly Entry[]; cur
     <Scroller label="Trials" ref={scroller}>
       <div className="rows" style={{ height: list.getTotalSize() }}>
         {list.getVirtualItems().map(({ index, start }) => {
-          const { kind, entry, size } = rows[index] as Row;
+          const { kind, entry, size, under } = rows[index] as Row;
+          const grouped = (under?.size ?? 0) > 1;
+          const about = [manySystems && entry.system, !grouped && entry.group?.title].filter(Boolean).join(' · ');
           const style = { top: start, height: ROW_HEIGHT };
-          const title = kind === 'task' ? entry.task : (entry.group?.title ?? 'Not grouped');
+          const title = kind === 'task' ? entry.task : entry.group?.title;
           return kind === 'trial' ? (
             <Link
               key={`trial ${entry.id}`}
               to={{ ...route, trial: entry.id }}
-              className="row trial"
+              className={grouped ? 'row trial member' : 'row trial'}
               style={style}
-              title={`${entry.id}\n${entry.system}`}
+              title={[entry.id, entry.system, entry.group?.title].join('\n')}
               aria-current={index === place || undefined}
             >
               <span className="name">{shortId(entry)}</span>
-              <span className="system">{entry.system}</span>
+              <span className="system">{about}</span>
               {entry.outcome !== 'fail' && <Badge word={entry.outcome} />}
               <State entry={entry} ledger={ledger} />
             </Link>
@@ -93,6 +100,6 @@ function State({ entry: { id, rules }, ledger }: { entry: Entry; ledger: LedgerS
   const tag = mark?.tag ?? mark?.mine;
   if (tag) return <Badge word={tag} />;
   const opinion = mark?.opinions.at(-1);
-  const hint = opinion ? (opinion.tests ? 'in part' : `${opinion.tag}?`) : rules[0];
+  const hint = opinion ? (opinion.tests ? 'in part' : `${opinion.tag}?`) : rules[0]?.replace('-submission', '');
   return hint ? <span className="hint">{hint}</span> : null;
 }

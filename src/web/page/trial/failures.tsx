@@ -1,14 +1,15 @@
 import { useDeferredValue, useState } from 'react';
+import { unique } from '../../../support/collections.js';
 import type { TestView } from '../../evidence/tests.js';
 import type { TrialView } from '../../evidence/trial.js';
 import { count, Pending, Scroller } from '../parts/small.js';
 import { Text } from '../parts/text.js';
-import { useQuery } from '../state/client.js';
+import { ask, useQuery } from '../state/client.js';
 import { useKeys } from '../state/keys.js';
-import { useLedger } from '../state/ledger.js';
+import { announce, useLedger } from '../state/ledger.js';
 import { useSession } from '../state/session.js';
 import type { Drafting } from './draft.js';
-import { LogEnd } from './log.js';
+import { LogTroubles } from './log.js';
 import { SearchBox } from './search-box.js';
 import { Suggestions } from './suggestions.js';
 import { TestCard } from './test-card.js';
@@ -37,11 +38,21 @@ export function Failures({ view, draft, change, test, setTest }: FailuresProps) 
     const index = tests.findIndex(({ id }) => id === test?.id) + by;
     if (!tests[index]) return;
     setTest(tests[index]);
-    document.querySelectorAll('.test')[index]?.scrollIntoView({ block: 'start' });
+    requestAnimationFrame(() => document.querySelectorAll('.test')[index]?.scrollIntoView({ block: 'nearest' }));
   };
   const toggle = (id: string): void =>
     change({ tests: draft.tests.includes(id) ? draft.tests.filter((other) => other !== id) : [...draft.tests, id] });
-  useKeys({ ']': () => step(1), '[': () => step(-1), x: test && (() => toggle(test.id)) });
+  const chooseLike = ({ id }: TestView): void =>
+    void ask('alike', { trial: view.trial, test: id }).then(
+      (ids) => change({ tests: unique([...draft.tests, ...ids]) }),
+      (error) => announce(error.message),
+    );
+  useKeys({
+    ']': () => step(1),
+    '[': () => step(-1),
+    x: test && (() => toggle(test.id)),
+    X: test && (() => chooseLike(test)),
+  });
 
   const ran = view.failing - view.missing;
   const counts = [
@@ -49,7 +60,7 @@ export function Failures({ view, draft, change, test, setTest }: FailuresProps) 
     view.missing > 0 && `${view.missing.toLocaleString('en-US')} gave no result`,
   ];
   const summary = view.testCount
-    ? `${counts.filter(Boolean).join(', ') || 'None failed'} of ${count(view.testCount, 'test')}`
+    ? `Of ${count(view.testCount, 'test')}, ${counts.filter(Boolean).join(' and ') || 'none failed'}`
     : 'The archive lists no tests';
   return (
     <>
@@ -62,11 +73,7 @@ export function Failures({ view, draft, change, test, setTest }: FailuresProps) 
               hotkey={false}
               onSearch={(words) => setPage({ from: 0, search: words })}
             />
-            <button
-              type="button"
-              disabled={from === 0}
-              onClick={() => setPage({ search, from: from - size })}
-            >
+            <button type="button" disabled={from === 0} onClick={() => setPage({ search, from: from - size })}>
               Earlier
             </button>
             <button
@@ -86,7 +93,9 @@ export function Failures({ view, draft, change, test, setTest }: FailuresProps) 
           </p>
         ))}
         {!blind && <Suggestions trial={view.trial} />}
-        {!paging && view.outcome !== 'pass' && !tests.some(({ message }) => message) && <LogEnd trial={view.trial} />}
+        {!paging && view.outcome !== 'pass' && (view.missing > 0 || !tests[0]?.message) && (
+          <LogTroubles trial={view.trial} />
+        )}
         {paging && !asked.value && <Pending error={asked.error} />}
         {tests.slice(0, drawn).map((one) => (
           <TestCard

@@ -7,7 +7,6 @@ import { ask, useAttempt, useQuery } from '../state/client.js';
 import { SearchBox } from './search-box.js';
 
 const ROWS_ABOVE_MATCH = 100;
-const ROWS_AT_END = 24;
 
 /** Each row's pieces. A colour keeps its hue, and takes a lightness that can be read in this theme. */
 function colouredRows(text: string): ReactNode[][] {
@@ -30,11 +29,11 @@ function colouredRows(text: string): ReactNode[][] {
   return rows;
 }
 
-function Rows({ page, found, last }: { page: LogPage; found?: number; last?: number }) {
+function Rows({ page, found }: { page: LogPage; found?: number }) {
   const rows = useMemo(() => numbered(colouredRows(page.text)), [page]);
   return (
     <pre className="log">
-      {rows.slice(-(last ?? rows.length)).map(([index, pieces]) => (
+      {rows.map(([index, pieces]) => (
         <span
           key={index}
           className={page.from + index === found ? 'line found' : 'line'}
@@ -48,15 +47,22 @@ function Rows({ page, found, last }: { page: LogPage; found?: number; last?: num
   );
 }
 
-/** Where no test has a message, the cause is usually here. */
-export function LogEnd({ trial }: { trial: string }) {
-  const page = useQuery('log', { trial, of: 'log' }).value?.page;
-  return page?.rows ? (
-    <details className="test-log" open>
-      <summary>No test has a message. The end of the log:</summary>
-      <Rows page={page} last={ROWS_AT_END} />
-    </details>
-  ) : null;
+/** Why tests gave no result is in the log, if anywhere. */
+export function LogTroubles({ trial }: { trial: string }) {
+  const { value } = useQuery('troubles', { trial });
+  if (!value?.length) return null;
+  return (
+    <div className="test-log">
+      <p>The first errors in the log</p>
+      <pre className="log">
+        {value.map(({ line, text }) => (
+          <span key={text} className="line" data-line={line || ''}>
+            <Text>{text}</Text>
+          </span>
+        ))}
+      </pre>
+    </div>
+  );
 }
 
 export function LogTab({ trial, of }: { trial: string; of: 'log' | 'trajectory' }) {

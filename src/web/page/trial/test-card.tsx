@@ -15,24 +15,34 @@ interface TestCardProps {
 }
 
 export function TestCard({ test, current, chosen, tag, onFocus, onToggle }: TestCardProps) {
-  const { id, status, message, values, source, gist } = test;
-  const open = status !== 'missing' || current;
+  const { id, status, message, values, source, gist, repeats } = test;
+  const open = current || (!!message && !repeats);
+  const [, place = '', title = id] = /^(\S*\/\S*?[:.](?=[ A-Z])|[\w.]+\.(?=test))(.+)/s.exec(id) ?? [];
+  const compared = values.filter(({ relation }) => relation !== 'outcome' || !gist);
   return (
     <article className="test" aria-current={current || undefined} onPointerUp={onFocus} onFocus={onFocus}>
       <header>
         <input type="checkbox" aria-label={`Tag separately: ${id}`} checked={chosen} onChange={onToggle} />
         <h4>
-          <Text>{id}</Text>
+          <span className="quiet">
+            <Text>{place}</Text>
+          </span>
+          <Text>{title}</Text>
         </h4>
         <Badge word={tag} />
-        {status !== 'failed' && <Badge word={status} />}
+        <Badge word={status !== 'failed' ? status : repeats && message ? 'same-message' : undefined} />
       </header>
-      {gist && <Clipped text={gist} lines={8} />}
-      {numbered(values).map(
-        ([index, pair]) => (pair.relation !== 'outcome' || !gist) && <Values key={index} {...pair} />,
+      {open && (
+        <>
+          {gist && <Clipped text={gist} lines={8} />}
+          {numbered(compared).map(([index, pair]) => (
+            <Values key={index} {...pair} />
+          ))}
+          {values.some(({ abbreviated }) => abbreviated) && <p className="quiet">The runner cut these values short.</p>}
+          {source && <Source source={source} />}
+          {message && message !== gist && <Message text={message} />}
+        </>
       )}
-      {open && source && <Source source={source} />}
-      {message && message !== gist && <Message text={message} />}
     </article>
   );
 }

@@ -10,7 +10,7 @@ const KEYS = [
   ['q', 'Quote the text selected in the instruction or a test'],
   ['f', 'Attach to a finding, or start one'],
   ['] [', 'Next and previous failing test'],
-  ['x', 'Choose that test, to tag it separately'],
+  ['x X', 'Choose that test, or all with its message, to tag them separately'],
   ['r', 'Make the next tag a ruling'],
   ['1 2 3 4 5 6 7', 'Failures, submission, reference, log, trajectory, other trials, repair'],
   ['/ s', 'Search the queue; search the open tab'],
