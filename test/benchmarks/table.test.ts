@@ -112,6 +112,13 @@ describe('table: rows', () => {
     ]);
   });
 
+  it('keeps apart names that differ in punctuation, and says so', async () => {
+    assert.deepEqual(await read('task,system,outcome\ngreet,wren-3.5,pass\ngreet,wren-35,pass\n'), {
+      lines: ['greet__wren-3.5 pass undefined', 'greet__wren-35 pass undefined'],
+      problems: ['wren-35: system that differs from another only in punctuation'],
+    });
+  });
+
   it('asks which table of a folder to read', async () => {
     const content = 'task,system,outcome\ngreet,wren,pass\n';
     const folder = writeFiles(temporaryFolder(), { 'a.csv': content, 'b.csv': content, 'costs.csv': 'x,y\n' });

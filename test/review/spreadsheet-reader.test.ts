@@ -28,6 +28,11 @@ describe('reading spreadsheets', () => {
     'a title, and empty rows and columns': 'The "big; run\n\n,trial id,note,\n,,,\n,a,"café, €5",\n\n,b,,\n',
     'other order, case and spacing': 'Extra, NOTE , Trial_ID\nx, "café, €5" ,\u00a0a\ny,,b\u200b\n',
     'a repeated header': clean.replace('b,', 'Trial ID,Note\nb,'),
+    'a code fence': `\`\`\`csv\n${clean}\`\`\`\n`,
+    'colour codes': clean.replace('\nb', '\n\x1b[32mb\x1b[0m'),
+    'a comment and a total': `${clean}# checked twice\nTotal,\n`,
+    'a JSON array': '[\n {\n "trial id": "a", "note": "café, €5" },\n { "trial id": "b" }\n]',
+    'commas and comments in JSON Lines': '// Two.\n{"trial id":"a","note":"café, €5"},\n{"trial id":"b"},\n',
     'JSON Lines': '{"trialId":"a","note":"café, €5"}\r\n\r\n{"note":null,"trial_id":"b"}',
   };
   for (const [form, content] of Object.entries(forms)) {

@@ -100,6 +100,7 @@ describe('tags in a spreadsheet', () => {
     });
     assert.match(warnings[0], /row 4: it is the tag of judge, so its edit was left out/);
     await assert.rejects(importing('trial,tag,note\nt2,ambiguity,unsaid\n'), /repeats the tag of the model judge/);
+    await assert.rejects(importing(await edited('t2', 'judge (model)', { reviewer: '' })), /names no reviewer/);
     assert.deepEqual(news(), []);
     await importing(await edited('t2', 'judge (model)', { reviewer: 'First' }));
     assert.deepEqual(news(), ['first human t2 ambiguity unsaid']);

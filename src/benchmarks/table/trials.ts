@@ -4,6 +4,7 @@ import type { Outcome } from '../../audit/trial.js';
 import { isFolder, isInside, resolveInside, toPosix } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { folded, nameFinder } from '../../support/spreadsheet/cells.js';
+import { titleKey } from '../../support/spreadsheet/header.js';
 import { rowsError, type Sheet, type SheetRow } from '../../support/spreadsheet/rows.js';
 import { didYouMean } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
@@ -108,20 +109,19 @@ function attemptsIn(sheet: Sheet<Column>, file: string, context: ReadContext, ta
 
 /** Names that differ only in letter case or spacing are one name, spelled as it first was. */
 function speller(what: string, { report }: ReadContext): (name: string) => string {
-  const first = new Map<string, string>();
-  const told = new Set<string>();
+  const spellings = new Map<string, string>();
+  const byLetters = new Map<string, string>();
+  const seen = new Set<string>();
   return (name) => {
-    const spelling = first.get(folded(name)) ?? name.normalize().replace(/\s+/g, ' ');
-    first.set(folded(name), spelling);
-    if (spelling !== name && !told.has(name)) {
-      report({
-        level: 'warning',
-        reason: `${what} that is spelled in two ways`,
-        place: name,
-        detail: `read as ${spelling}`,
-      });
-    }
-    told.add(name);
+    const spelling = spellings.get(folded(name)) ?? name.normalize().replace(/\s+/g, ' ');
+    // Punctuation may be a slip, but also tells 3.5 from 35, so such names stay apart.
+    const alike = byLetters.get(titleKey(name)) ?? spelling;
+    const warn = (reason: string, detail: string): void => report({ level: 'warning', reason, place: name, detail });
+    if (!seen.has(name) && spelling !== name) warn(`${what} that is spelled in two ways`, `read as ${spelling}`);
+    if (!seen.has(name) && alike !== spelling) warn(`${what} that differs from another only in punctuation`, alike);
+    seen.add(name);
+    spellings.set(folded(name), spelling);
+    byLetters.set(titleKey(name), alike);
     return spelling;
   };
 }

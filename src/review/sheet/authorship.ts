@@ -40,11 +40,11 @@ export function attribute(claim: Claim, importer: Importer): Attribution {
   if (edit === 'nothing' && history.some((record) => isHeld(claim, record, named))) return { by: named };
   if (edit === 'nothing') return { by: named, cells, carried: true };
   const own = asOwn(claim, named);
-  if (named.reviewer === importer.reviewer || edit === 'reviewer') return own;
+  if (named.reviewer === importer.reviewer) return own;
 
   const theirs = standing.filter(({ reviewer }) => reviewer === named.reviewer);
-  if (edit === undefined && (theirs.length === 0 || !own.cells)) return own;
-  if (edit === undefined) {
+  if (edit === undefined || edit === 'reviewer') {
+    if (theirs.length === 0 || !own.cells) return own;
     throw new UserError(
       `it would change the tag of ${named.reviewer}. Pass --reviewer with that name if the change is theirs, ` +
         'or put your own name in its reviewer cell.',
@@ -69,7 +69,7 @@ export function attribute(claim: Claim, importer: Importer): Attribution {
 /** A row with no name is the importer's, unless it looks like someone else's with the name taken off. */
 function unnamed(claim: Claim, importer: Importer): Attribution {
   const own = asOwn(claim, importer);
-  const nameRemoved = !claim.columns.has('reviewer');
+  const nameRemoved = !claim.columns.has('reviewer') || claim.stamp !== '';
   const source = claim.standing.find(
     (record) => record.reviewer !== importer.reviewer && isHeld(claim, record, record),
   );
@@ -77,7 +77,7 @@ function unnamed(claim: Claim, importer: Importer): Attribution {
   const whose = `${source.kind === 'model' ? 'the model ' : ''}${source.reviewer}`;
   if (!importer.explicit) {
     throw new UserError(
-      `it repeats the tag of ${whose}, and the file has no reviewer column. If it is a second judgement, pass --reviewer NAME.`,
+      `it repeats the tag of ${whose}, but names no reviewer. If it is a second judgement, pass --reviewer NAME.`,
     );
   }
   const warning = `it repeats the tag and note of ${whose}, and is now also the tag of ${importer.reviewer}.`;

@@ -1,9 +1,13 @@
-import { CsvError, type Options, parse } from 'csv-parse/sync';
+import { createRequire } from 'node:module';
+import type { Options } from 'csv-parse/sync';
 import { UserError } from '../errors.js';
 import { type Columns, likeliestHeader, type Page, TITLE_ROWS } from './header.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const lenient: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_count: true, trim: true };
+
+/** Loaded on first use, since every command imports the list of formats. */
+const csv = (): typeof import('csv-parse/sync') => createRequire(import.meta.url)('csv-parse/sync');
 
 /** The separator is the one under which a line gives the wanted titles, so what the cells hold cannot mislead. */
 export function readDelimited<Name extends string>(text: string, file: string, columns: Columns<Name>): Page {
@@ -21,9 +25,9 @@ export function readDelimited<Name extends string>(text: string, file: string, c
 
 function parseBody(text: string, delimiter: string, file: string, rowsAbove: number): string[][] {
   try {
-    return parse(text, { ...lenient, delimiter });
+    return csv().parse(text, { ...lenient, delimiter });
   } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
+    if (!(error instanceof csv().CsvError)) throw error;
     // Typed cells hold stray quotation marks. They are harmless unless one has swallowed the rows after it.
     const rows = parseRelaxed(text, delimiter);
     if (rows?.every((cells) => cells.every((cell) => !/[\r\n]/.test(cell)))) return rows;
@@ -36,9 +40,9 @@ function parseBody(text: string, delimiter: string, file: string, rowsAbove: num
 
 function parseRelaxed(text: string, delimiter: string): string[][] | undefined {
   try {
-    return parse(text, { ...lenient, delimiter, trim: false, ltrim: true, relax_quotes: true });
+    return csv().parse(text, { ...lenient, delimiter, trim: false, ltrim: true, relax_quotes: true });
   } catch (error) {
-    if (error instanceof CsvError) return undefined;
+    if (error instanceof csv().CsvError) return undefined;
     throw error;
   }
 }

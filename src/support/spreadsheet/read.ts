@@ -7,7 +7,7 @@ import { folded } from './cells.js';
 import { readDelimited } from './delimited.js';
 import { decodeSheet } from './encoding.js';
 import { type Columns, likeliestHeader, MissingColumns, type Page, TITLE_ROWS } from './header.js';
-import { readJsonLines } from './json-lines.js';
+import { isJson, readJsonLines } from './json-lines.js';
 import { type Sheet, sheetBelow } from './rows.js';
 import { readWorkbook } from './xlsx.js';
 
@@ -72,9 +72,11 @@ async function pagesOf<Name extends string>(
   if (signature === 'd0cf11e0') {
     throw new UserError(`${file} is an old .xls workbook, or has a password. Save it as plain xlsx or CSV.`);
   }
-  const { text, assumed } = decodeSheet(bytes, file, encoding);
+  const { text: whole, assumed } = decodeSheet(bytes, file, encoding);
+  // Text pasted from a chat or a page keeps its code fence.
+  const text = /^\s*```/.test(whole) ? whole.replace(/```.*/, '').trimEnd().replace(/```$/, '') : whole;
   return {
-    pages: [/^\s*\[?\s*\{/.test(text) ? readJsonLines(text, file) : readDelimited(text, file, columns)],
+    pages: [isJson(text) ? readJsonLines(text, file) : readDelimited(text, file, columns)],
     assumed,
   };
 }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { UserError } from '../errors.js';
 import { tidy, unguard } from './cells.js';
 import { type Columns, missingFrom, type Page, placesIn, titleKey } from './header.js';
@@ -17,6 +18,7 @@ export interface Sheet<Name extends string> {
 }
 
 const FAULTS_SHOWN = 20;
+const REMARK = /^(# |(grand |sub)?totals?:?$|sum:?$)/i;
 
 /** One error for all that is wrong with a file's rows. */
 export function rowsError(file: string, faults: readonly { row: number; fault: string }[], ending: string): UserError {
@@ -25,7 +27,7 @@ export function rowsError(file: string, faults: readonly { row: number; fault: s
   return new UserError([...lines.slice(0, FAULTS_SHOWN), ...more, ending].join('\n'));
 }
 
-/** The rows under a page's header, without empty ones and repeats of the header. */
+/** The rows under a page's header, without empty ones, totals, comments and repeats of the header. */
 export function sheetBelow<Name extends string>(
   page: Page,
   headerIndex: number,
@@ -41,11 +43,18 @@ export function sheetBelow<Name extends string>(
   const keys = header.map(titleKey);
   const rows: SheetRow<Name>[] = [];
   const faults: { row: number; fault: string }[] = [];
+  const warnings: string[] = [];
   page.rows.forEach((raw, index) => {
     const row = index + (page.firstRow ?? 1);
-    const all = raw.map((cell) => unguard(tidy(cell)));
+    const all = raw.map((cell) => unguard(tidy(stripVTControlCharacters(cell))));
     if (index <= headerIndex || !all.some(Boolean)) return;
     if (all.every((cell, column) => titleKey(cell) === (keys[column] ?? ''))) return;
+    const cells = Object.fromEntries(names.map((name) => [name, all[places.get(name)?.[0] ?? -1] ?? '']));
+    const label = all.find(Boolean) ?? '';
+    if (REMARK.test(label) && columns.required.some((name) => cells[name] === '')) {
+      warnings.push(`${file}, row ${row}: "${label.slice(0, 40)}" starts a total or a comment, which was left out.`);
+      return;
+    }
     if (all.slice(header.length).some(Boolean)) {
       faults.push({
         row,
@@ -54,9 +63,8 @@ export function sheetBelow<Name extends string>(
     } else if (missingFrom(all, columns).length === 0) {
       faults.push({ row, fault: 'a second table starts here, with other columns. Put it in a file of its own.' });
     }
-    const cells = Object.fromEntries(names.map((name) => [name, all[places.get(name)?.[0] ?? -1] ?? '']));
     rows.push({ row, cells: cells as Record<Name, string> });
   });
   if (faults.length > 0) throw rowsError(file, faults, 'Nothing was read.');
-  return { columns: new Set(places.keys()), rows, warnings: [] };
+  return { columns: new Set(places.keys()), rows, warnings };
 }
