@@ -4,7 +4,7 @@ import { count, sample } from '../../support/text.js';
 import type { ScoredTrial } from '../outcomes.js';
 import { percent } from '../rates.js';
 import { countBy, type Measure, unitOf } from './counts.js';
-import { CONDITIONS, type Entrant, type FactsOf, type Group } from './groups.js';
+import type { Entrant, FactsOf, Group } from './groups.js';
 import { ENOUGH_TASKS, FEWEST_TASKS } from './interval.js';
 import { passAtK } from './pass-at-k.js';
 
@@ -71,20 +71,21 @@ export function unscoredTasks({ entrants }: Group, measure: Measure): string[] {
     : [];
 }
 
-export function mixedConditions({ entrants, conditions }: Group, factsOf: FactsOf): string[] {
-  const mixed = Object.values(CONDITIONS).filter((name) => (conditions[name]?.length ?? 0) > 1);
-  const trials = entrants.flatMap((entrant) => entrant.trials.map(({ trial }) => trial));
-  const revised = [...groupBy(trials, ({ task }) => task)]
-    .filter(([, own]) => unique(own.flatMap((trial) => factsOf(trial).taskRevision ?? [])).length > 1)
-    .map(([task]) => task);
-  return [
-    ...mixed.map(
-      (name) => `The trials of ${namesOf(entrants)} mix more than one ${name}: ${sample(conditions[name] ?? [])}.`,
-    ),
-    ...(revised.length > 0
-      ? [`The archive records more than one revision of ${count(revised.length, 'task')}: ${sample(revised)}.`]
-      : []),
-  ];
+export function mixedVersions({ entrants }: Group, factsOf: FactsOf): string[] {
+  const byTask = groupBy(
+    entrants.flatMap(({ trials }) => trials),
+    ({ trial }) => trial.task,
+  );
+  const facts = { benchmarkVersion: 'version of the benchmark or its harness', taskRevision: 'revision of the task' };
+  return Object.entries(facts).flatMap(([fact, name]) => {
+    const mixed = [...byTask].filter(
+      ([, own]) => unique(own.flatMap(({ trial }) => factsOf(trial)[fact] ?? [])).length > 1,
+    );
+    const tasks = mixed.map(([task]) => task);
+    return tasks.length > 0
+      ? [`The trials of ${count(tasks.length, 'task')} mix more than one ${name}: ${sample(tasks)}.`]
+      : [];
+  });
 }
 
 export interface ReviewShare {

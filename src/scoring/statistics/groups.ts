@@ -1,11 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Facts, TrialSummary } from '../../audit/trial.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { compareText, count, sample } from '../../support/text.js';
 import type { ScoredTrial } from '../outcomes.js';
 import { unitOf } from './counts.js';
-
-/** The facts of a trial that must agree for its score to be compared with another's. */
-export const CONDITIONS = { benchmarkVersion: 'benchmark version', harness: 'harness' } as const;
 
 export type FactsOf = (trial: TrialSummary) => Facts;
 
@@ -17,14 +15,14 @@ export interface Entrant {
   incomplete?: boolean;
 }
 
-/** Systems that met the same tasks under the same conditions, and so may be ranked together. */
+/** Systems that met the same tasks of the same version, and so may be ranked together. */
 export interface Group {
   entrants: Entrant[];
   /** In a fixed order. */
   units: string[];
   metrics: string[];
-  /** The values that the trials record for each condition; more than one where a system mixes them. */
-  conditions: Record<string, string[]>;
+  /** Each `benchmarkVersion` that the trials record. Formats put the version of their harness in it too. */
+  versions: string[];
 }
 
 export function entrantsOf(population: readonly ScoredTrial[]): Entrant[] {
@@ -35,21 +33,19 @@ export function entrantsOf(population: readonly ScoredTrial[]): Entrant[] {
 
 function groupOf(entrants: Entrant[], factsOf: FactsOf): Group {
   const trials = entrants.flatMap((entrant) => entrant.trials.map(({ trial }) => trial));
-  const valuesOf = (fact: string): string[] =>
-    unique(trials.flatMap((trial) => factsOf(trial)[fact]?.toString() ?? [])).sort(compareText);
   return {
     entrants,
     units: unique(trials.map(unitOf)).sort(compareText),
     metrics: unique(trials.flatMap(({ verdicts }) => Object.keys(verdicts))),
-    conditions: Object.fromEntries(Object.entries(CONDITIONS).map(([fact, name]) => [name, valuesOf(fact)])),
+    versions: unique(trials.flatMap((trial) => factsOf(trial).benchmarkVersion?.toString() ?? [])).sort(compareText),
   };
 }
 
 /** The widest comes first. The order never depends on a score. */
 export function comparableGroups(entrants: readonly Entrant[], factsOf: FactsOf): Group[] {
   const keyOf = (entrant: Entrant): string => {
-    const { units, metrics, conditions } = groupOf([entrant], factsOf);
-    return JSON.stringify([units, metrics.toSorted(), conditions, entrant.incomplete && entrant.system]);
+    const { units, metrics, versions } = groupOf([entrant], factsOf);
+    return JSON.stringify([units, metrics.toSorted(), versions, entrant.incomplete && entrant.system]);
   };
   return [...groupBy(entrants, keyOf).values()]
     .map((members) => groupOf(members, factsOf))
@@ -77,11 +73,12 @@ export function extentOf({ units }: Pick<Group, 'units'>): string {
   return `${inParts ? `${count(units.length, 'checkpoint')} of ` : ''}${count(tasks.length, 'task')}`;
 }
 
-export function conditionDifferences(group: Group, other: Group): string[] {
-  const listed = (values: string[] = []): string => (values.length > 0 ? sample(values) : 'none recorded');
-  return Object.entries(group.conditions)
-    .filter(([name, values]) => JSON.stringify(values) !== JSON.stringify(other.conditions[name]))
-    .map(([name, values]) => `the ${name} differs (${listed(values)} against ${listed(other.conditions[name])})`);
+/** A clause, if they differ. */
+export function versionDifference(group: Group, other: Group): string[] {
+  const [these, those] = [group, other].map(({ versions }) => sample(versions) || 'none recorded');
+  return isDeepStrictEqual(group.versions, other.versions)
+    ? []
+    : [`the version of the benchmark or its harness differs (${these} against ${those})`];
 }
 
 /** Why two groups are not ranked together, as a sentence. */
@@ -92,7 +89,7 @@ export function whyApart(group: Group, other: Group): string {
     ...(shared < Math.max(group.units.length, other.units.length)
       ? [`the task sets differ (${extentOf(group)} against ${extentOf(other)}, with ${shared} in common)`]
       : []),
-    ...conditionDifferences(group, other),
+    ...versionDifference(group, other),
     ...[...group.entrants, ...other.entrants]
       .filter(({ incomplete }) => incomplete)
       .map(({ system }) => `the denominator of ${system} is unknown`),

@@ -10,7 +10,7 @@ import type { AuditState } from '../state.js';
 import type { Resampling } from './bootstrap.js';
 import {
   fewTasks,
-  mixedConditions,
+  mixedVersions,
   type ReviewShare,
   reviewShareOf,
   unequalAttempts,
@@ -21,12 +21,12 @@ import { type CitedComparison, compareCited } from './cited.js';
 import type { Measure } from './counts.js';
 import {
   comparableGroups,
-  conditionDifferences,
   entrantsOf,
   extentOf,
   type FactsOf,
   type Group,
   sharedGroup,
+  versionDifference,
   whyApart,
 } from './groups.js';
 import { type Ranking, rank } from './ranking.js';
@@ -40,7 +40,7 @@ export interface GroupStatistics {
   /** Such as `113 tasks`. */
   extent: string;
   systems: string[];
-  conditions: Group['conditions'];
+  versions: string[];
   /** One for each metric, the headline first. */
   rankings: Ranking[];
   /** On the headline metric, as are the splits. */
@@ -118,7 +118,7 @@ export function analyse(input: StatisticsInput): Statistics {
       name,
       extent: extentOf(group),
       systems,
-      conditions: group.conditions,
+      versions: group.versions,
       rankings,
       variations: variationsOf(ordered, headline(group), scores.tally),
       splits: (settings.split ?? USUAL_SPLITS).flatMap((fact) => splitsOf(ordered, headline(group), fact, taskFacts)),
@@ -142,7 +142,7 @@ export function analyse(input: StatisticsInput): Statistics {
         ...unequalAttempts(group, headline(group)),
         ...unscoredTasks(group, headline(group)),
         ...fewTasks(group, headline(group)),
-        ...mixedConditions(group, factsOf),
+        ...mixedVersions(group, factsOf),
       ]),
       ...[...incomplete].map(
         (system) => `The denominator of ${system} is unknown, so its rates are upper bounds and have no statistics.`,
@@ -151,7 +151,7 @@ export function analyse(input: StatisticsInput): Statistics {
       ...(wantsShared && !shared ? ['No task and metric is shared by all the systems, so they stay unranked.'] : []),
       ...(shared
         ? [
-            ...unique(others.flatMap((group) => conditionDifferences(group, widest))).map(
+            ...unique(others.flatMap((group) => versionDifference(group, widest))).map(
               (difference) => `The ranking on shared tasks was made on request, although ${difference}.`,
             ),
             ...fewTasks(shared, headline(shared)).map((warning) => `On the shared tasks: ${warning}`),

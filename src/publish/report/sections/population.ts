@@ -1,6 +1,6 @@
 import { countTrials } from '../../../ingest/summary.js';
 import { groupBy } from '../../../support/collections.js';
-import { compareText, count } from '../../../support/text.js';
+import { compareText, count, sample } from '../../../support/text.js';
 import type { ReportData } from '../data.js';
 import { type Draft, gridOf, heading, list, paragraph, table } from '../document.js';
 
@@ -67,13 +67,10 @@ export function populationSection({ settings, sources, state, statistics }: Repo
     list([
       absent > 0 && `No submission was archived for ${count(absent, 'scored trial')}.`,
       empty > 0 && `The submission is empty for ${count(empty, 'scored trial')}.`,
-      ...statistics.groups.flatMap(({ name, conditions }) =>
-        Object.entries(conditions)
-          .filter(([, values]) => values.length > 0)
-          .map(
-            ([what, values]) =>
-              `The ${what}${statistics.groups.length > 1 ? ` of group ${name}` : ''} is ${values.join(', ')}.`,
-          ),
+      ...statistics.groups.map(
+        ({ name, versions }) =>
+          versions.length > 0 &&
+          `The version recorded${statistics.groups.length > 1 ? ` for group ${name}` : ''}: ${sample(versions, 10)}.`,
       ),
       ...[...problems].map(([what, own]) => `${what} (${own.length}).`),
     ]),
