@@ -1,5 +1,30 @@
 import type { Benchmark } from '../benchmark.js';
-import { harbor } from '../harbor/index.js';
+import { emptyPatch, readPatchControl } from '../shared/patch-control.js';
+import { testList } from './criteria.js';
+import { fold, unfold } from './folding.js';
+import { grader } from './grader.js';
+import { regrader } from './regrader.js';
+import { detect } from './runs.js';
+import { instanceOf, readTasks } from './tasks.js';
+import { readTests } from './trial.js';
+import { readTrials } from './trials.js';
 
-// TODO: placeholder, detects nothing.
-export const sweBench: Benchmark = { ...harbor, name: 'swe-bench', detect: () => false };
+/** SWE-bench's dataset rows, predictions, harness logs and leaderboard entries. */
+export const sweBench: Benchmark = {
+  name: 'swe-bench',
+  detect,
+  readTasks,
+  readTrials,
+  readTests,
+  unfold,
+  fold,
+  testList,
+  grader,
+  regrader,
+  references(task) {
+    const { reference } = instanceOf(task);
+    return reference ? [{ submission: { kind: 'patch', content: Buffer.from(reference) } }] : [];
+  },
+  empties: () => [emptyPatch],
+  readControl: readPatchControl,
+};
