@@ -1,5 +1,6 @@
 import { INSTRUCTION, type Task, VERIFIER } from '../../audit/task.js';
 import { digestOfValue, shortDigest } from '../../support/digest.js';
+import { UserError } from '../../support/errors.js';
 import { stringAt } from '../../support/json.js';
 import { type FileTree, fileOf } from '../../support/tree.js';
 import type { ReadContext } from '../benchmark.js';
@@ -57,7 +58,13 @@ export async function* readTasks(context: ReadContext): AsyncGenerator<Task> {
   const { root, roots, knownTask, report } = context;
   const options = optionsOf(context);
   if (roots && roots.archive !== root) {
-    for (const format of [sweBench, harbor]) yield* format.readTasks({ ...context, options: {} });
+    const given: Task[] = [];
+    for (const format of [sweBench, harbor]) {
+      for await (const task of format.readTasks({ ...context, options: {} })) given.push(task);
+    }
+    if (given.length === 0)
+      throw new UserError(`${root} holds no SWE-bench rows or Harbor tasks. A log of text tasks needs no --tasks.`);
+    yield* given;
   }
   const tasks = new Map<string, Task>();
   for await (const log of readLogs({ ...context, root: roots?.archive ?? root, report: () => {} })) {

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import type { Task } from '../../audit/task.js';
-import { type Facts, type Submission, systemName, type Verdicts } from '../../audit/trial.js';
+import { type Submission, systemName, type Verdicts } from '../../audit/trial.js';
 import { digestOfValue } from '../../support/digest.js';
 import { stringAt, valueAt } from '../../support/json.js';
 import { count } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
+import { knownFacts } from '../shared/known-facts.js';
 import { scorerResult } from './grader.js';
 import { headlineProblems } from './headline.js';
 import { type Log, readLogs } from './log.js';
@@ -116,6 +117,6 @@ function trialOf(log: Log, sample: Sample, metrics: readonly Metric[], threshold
       ? undefined
       : valued.map((metric) => scorerResult(metric.name, passes(metric), messageOf(sample, metric))),
     files: {},
-    facts: Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined)) as Facts,
+    facts: knownFacts(facts),
   };
 }

@@ -56,7 +56,7 @@ export class InstanceFolder {
 
   /** No file names the version, but each version leaves its own marks. A submission can write only to the log. */
   harness(run: Run, options: Options, report: Report | undefined): Harness {
-    if (options.harness) return options.harness === '3' ? 4 : (Number(options.harness) as Harness);
+    if (options.harness) return options.harness;
     const script = this.read('eval.sh');
     if (run.hasManifest || report?.fromVersion5 || script?.includes(EXIT_CODE)) return 5;
     if (script) return script.includes(START) ? 4 : 2;

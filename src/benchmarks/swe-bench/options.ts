@@ -1,15 +1,16 @@
 import { schemaCheck } from '../../support/schema.js';
 import type { ReadContext } from '../benchmark.js';
+import type { Harness } from './parsers.js';
 
 export interface Options {
-  harness?: '2' | '3' | '4' | '5';
+  harness?: Harness;
   instances?: 'rows' | 'archive';
   lists?: 'rows' | 'archive';
   network?: 'true' | 'false';
   timeout?: string;
 }
 
-const checkOptions = schemaCheck<Options>({
+const checkOptions = schemaCheck<Omit<Options, 'harness'> & { harness?: string }>({
   type: 'object',
   additionalProperties: false,
   properties: {
@@ -22,5 +23,6 @@ const checkOptions = schemaCheck<Options>({
 });
 
 export function optionsOf({ options }: ReadContext): Options {
-  return checkOptions(options, 'The options of a swe-bench source');
+  const { harness, ...rest } = checkOptions(options, 'The options of a swe-bench source');
+  return { ...rest, harness: harness ? (Number(harness === '3' ? 4 : harness) as Harness) : undefined };
 }

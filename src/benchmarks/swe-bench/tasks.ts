@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { digestOfTestIds, type Task } from '../../audit/task.js';
-import type { Facts } from '../../audit/trial.js';
 import { unique } from '../../support/collections.js';
 import { stringAt } from '../../support/json.js';
 import { count, sample, toByteString } from '../../support/text.js';
 import type { ReadContext } from '../benchmark.js';
+import { knownFacts } from '../shared/known-facts.js';
 import { type Criteria, GROUPS, type Lists, listsFrom, requiredBy } from './criteria.js';
 import { SCRIPT, splitScript } from './eval-script.js';
 import { gradeTests, readLog } from './grading.js';
@@ -68,7 +68,9 @@ export async function* readTasks(context: ReadContext): AsyncGenerator<Task> {
 
   for (const row of rows) yield taskOf(row, witnessesOf(row.id), options, report);
   const listed = new Set(rows.map(({ id }) => id));
-  const rowless = unique(runs.flatMap(({ folders }) => [...folders.keys()])).filter((id) => !listed.has(id));
+  const rowless = unique(runs.flatMap(({ folders }) => [...folders.keys()])).filter(
+    (id) => !listed.has(id) && !context.knownTask?.(id),
+  );
   for (const id of rowless) {
     const witnesses = witnessesOf(id);
     if (!witnesses.some((witness) => witness.report?.tests)) continue;
@@ -106,7 +108,6 @@ function taskOf(row: Row, witnesses: readonly Witness[], options: Options, repor
   if (!parserNamed(criteria.log_parser))
     warn('instance with no log parser, which cannot be regraded or rerun', criteria.log_parser);
 
-  const chosen = options.harness && (options.harness === '3' ? 4 : (Number(options.harness) as Harness));
   const instance: Instance = {
     instruction: text('problem_statement') ?? NO_STATEMENT,
     reference: text('patch'),
@@ -116,7 +117,7 @@ function taskOf(row: Row, witnesses: readonly Witness[], options: Options, repor
     testPatch,
     criteria,
     settings: {
-      harness: (scripted ?? witnesses[0])?.harness ?? chosen ?? (text('eval_script') ? 5 : 4),
+      harness: (scripted ?? witnesses[0])?.harness ?? options.harness ?? (text('eval_script') ? 5 : 4),
       network: options.network === 'true',
       timeoutSeconds: Number(options.timeout ?? DEFAULT_TIMEOUT_SECONDS),
     },
@@ -134,7 +135,7 @@ function taskOf(row: Row, witnesses: readonly Witness[], options: Options, repor
     path: row.file,
     aliases: [],
     requiredTests: digestOfTestIds(requiredBy(criteria)),
-    facts: Object.fromEntries(Object.entries(facts).filter(([, value]) => value)) as Facts,
+    facts: knownFacts(facts),
     detail: { ...instance },
   };
 }

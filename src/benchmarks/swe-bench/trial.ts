@@ -1,8 +1,9 @@
 import { digestOfTestIds } from '../../audit/task.js';
-import { type Facts, failingTests, type TestResult, type Trial } from '../../audit/trial.js';
+import { failingTests, type TestResult, type Trial } from '../../audit/trial.js';
 import { digestOfValue } from '../../support/digest.js';
 import { sample } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
+import { knownFacts } from '../shared/known-facts.js';
 import { type Criteria, GROUPS, listsFrom } from './criteria.js';
 import { grade, gradeTests, type Reading, readLog } from './grading.js';
 import { InstanceFolder, LOG, type Report } from './instance-folder.js';
@@ -73,7 +74,7 @@ export function readTrial(
     // Where no test ran there is nothing to keep, and no change of the lists can make a pass.
     regradable: log !== undefined || (unrun !== undefined && !report?.logWasUsable),
     files: { log: folder?.pathOf(LOG) ?? folder?.pathOf(RUN_LOG), submission: folder?.pathOf('patch.diff') },
-    facts: Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined)) as Facts,
+    facts: knownFacts(facts),
   };
 }
 
