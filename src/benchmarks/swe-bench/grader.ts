@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { RunOutput, RunResult, RunSpec } from '../../audit/run.js';
 import type { Evaluator, Task } from '../../audit/task.js';
 import { UserError } from '../../support/errors.js';
@@ -43,7 +44,7 @@ export function grader(task: Task): SandboxGrader {
   };
 }
 
-function settingsOf(evaluator: Evaluator): RunSettings {
+export function settingsOf(evaluator: Evaluator): RunSettings {
   return parseJson(evaluator.get(SETTINGS)?.content ?? Buffer.alloc(0), SETTINGS) as RunSettings;
 }
 
@@ -95,7 +96,7 @@ function baseFilesRun(task: Task): RunSpec | undefined {
   const copies = changedExistingFiles(fromByteString(testPatch), patchNameOf(task)).map((file) => {
     const copy = `${OUT}/${shellQuote(file)}`;
     const show = `git -c safe.directory='*' cat-file blob ${shellQuote(`${baseCommit}:${file}`)}`;
-    return `mkdir -p "$(dirname ${copy})"; ${show} > ${copy} || rm -f ${copy}`;
+    return `mkdir -p ${OUT}/${shellQuote(path.posix.dirname(file))}; ${show} > ${copy} || rm -f ${copy}`;
   });
   if (copies.length === 0) return undefined;
   const limits = { env: {}, network: false, timeoutSeconds: 120 };

@@ -6,9 +6,10 @@ import { UserError } from '../../support/errors.js';
 import { changedPaths, fileOf } from '../../support/tree.js';
 import type { Regrader } from '../benchmark.js';
 import { CRITERIA, readCriteria } from './criteria.js';
-import { grade, logText, NOT_APPLIED, parserFor, readLog } from './grading.js';
+import { settingsOf } from './grader.js';
+import { grade, logText, NOT_APPLIED, parserFor, readLog, resultsIn } from './grading.js';
 import { LOG } from './instance-folder.js';
-import type { Harness } from './parsers.js';
+import { type Harness, parserNamed } from './parsers.js';
 
 /** No empty submission is run in a regrade, so one test that it is known to fail must stay required. */
 function keepsAFailingTest(original: Evaluator, corrected: Evaluator): boolean {
@@ -38,5 +39,11 @@ export const regrader: Regrader = {
     if (!log) return NOT_APPLIED;
     const harness = trial.facts.harness as Harness;
     return grade(readLog(logText(log), parser, harness), criteria, harness);
+  },
+
+  reported(raw, evaluator) {
+    const log = raw.get(LOG)?.content;
+    const parser = parserNamed(readCriteria(evaluator).log_parser);
+    return log && parser ? resultsIn(readLog(logText(log), parser, settingsOf(evaluator).harness).statuses) : [];
   },
 };
