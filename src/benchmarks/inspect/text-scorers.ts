@@ -17,18 +17,26 @@ function withoutNumericSigns(text: string): string {
   return text.replace(/\\?[$,£€*_]/g, '').replace(/\.(?!\p{Nd})/gu, '');
 }
 
+/** Inspect also takes several signs, and digits grouped by spaces or apostrophes. */
+function groupedNumberIn(word: string): number | undefined {
+  const [, signs = '', digits = ''] = /^([+\-−\s]*)([\d.'’\s]+)$/.exec(word) ?? [];
+  const value = floatOf(digits.replace(/['’\s]/g, ''));
+  return value !== undefined && signs.replace(/[+\s]/g, '').length % 2 === 1 ? -value : value;
+}
+
+const NUMERAL = /^[\p{N}\p{Pd}\p{Sm}\s.'’e零〇一二两三四五六七八九十百千万亿点正负]+$/iu;
+
+function isOtherNumeral(word: string): boolean {
+  return NUMERAL.test(word) && /[\p{N}\p{sc=Han}]/u.test(word) && /\P{ASCII}/u.test(word);
+}
+
 /** Numbers are compared to five significant digits. */
 function numberIn(word: string): number | undefined {
-  const value = floatOf(word);
-  // Inspect also reads fractions, powers and other scripts' numerals. To pass over one would be to guess a verdict.
-  if (
-    value === undefined &&
-    /^[\p{N}\p{Pd}\p{Sm}\s.'’e零〇一二两三四五六七八九十百千万亿点负]+$/iu.test(word) &&
-    /[\p{N}\p{sc=Han}]/u.test(word) &&
-    /\P{ASCII}/u.test(word)
-  )
-    throw new UserError(`the numeral "${word.slice(0, 40)}" is not one that can be read here`);
-  return value === undefined ? undefined : roundHalfEven(value, 'toExponential', 4);
+  const value = floatOf(word) ?? groupedNumberIn(word);
+  if (value !== undefined) return roundHalfEven(value, 'toExponential', 4);
+  // Inspect reads fractions, powers and other scripts' numerals. To pass over one would be to guess a verdict.
+  if (isOtherNumeral(word)) throw new UserError(`the numeral "${word.slice(0, 40)}" is not one that can be read here`);
+  return undefined;
 }
 
 function matchesNumber(output: string, target: number, location: string): boolean {

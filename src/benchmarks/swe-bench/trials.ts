@@ -148,7 +148,8 @@ function populationOf(
     : unique([...(summary?.instances ?? []), ...folders, ...(predictions?.keys() ?? [])]);
   const { instances = isEntry && rows.length > 0 ? 'rows' : undefined } = optionsOf(context);
 
-  if (folders.length === 0)
+  const ranNothing = found.every((id) => summary?.empty.has(id) || summary?.missing.has(id));
+  if (folders.length === 0 && !ranNothing)
     tell('warning', 'run without its logs, whose outcomes are only those of its summary', found);
   if (instances === 'rows' && rows.length > 0) {
     tell('skipped', "run's instances that are not among the rows", outside(unique([...found, ...folders]), rows));
