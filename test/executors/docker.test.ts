@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import http from 'node:http';
 import os from 'node:os';
 import path from 'node:path';
 import { dockerExecutor } from '../../src/executors/docker/index.js';
 import { rescore } from '../support/cli.js';
 import { docker, requiresDocker, TEST_IMAGE } from '../support/docker.js';
 import { editFile, temporaryFolder, writeFiles } from '../support/files.js';
+import { startRegistry } from '../support/registry.js';
 import { loosening, reworded, Scenario } from '../support/scenario.js';
 import { executorConformance } from './conformance.js';
 
@@ -104,22 +103,23 @@ describe('the docker executor', () => {
     );
   });
 
-  it('tries to pull a missing image, and says what to do when it cannot', async () => {
-    let asked = 0;
-    const registry = http
-      .createServer((_request, response) => response.writeHead(404).end(String(++asked)))
-      .listen(0, '127.0.0.1');
-    await once(registry, 'listening');
-    const image = `127.0.0.1:${registry.address().port}/absent:1`;
+  it('pulls a missing image with progress, and says what to do when it cannot', async () => {
+    const registry = await startRegistry();
     const said = [];
-    const preparing = dockerExecutor().prepare({ task: 't', image, overridden: false }, (message) =>
-      said.push(message),
-    );
-    await assert.rejects(
-      preparing.finally(() => registry.close()),
-      /could not be pulled[\s\S]*\[environments."t"\]/,
-    );
-    assert.deepEqual([said, asked > 0], [[`pulling ${image}`], true]);
+    const prepare = (name: string) =>
+      dockerExecutor().prepare({ task: 't', image: `${registry.host}/${name}:1`, overridden: false }, (message) =>
+        said.push(message),
+      );
+    try {
+      assert.equal(
+        (await prepare('present')).resolved.digest,
+        docker('images', '-q', '--no-trunc', `${registry.host}/present`),
+      );
+      assert.match(said.join('\n'), /pulling .*present:1: \d+ of 4 MB/);
+      await assert.rejects(prepare('absent'), /could not be pulled[\s\S]*\[environments."t"\]/);
+    } finally {
+      registry.close();
+    }
   });
 });
 

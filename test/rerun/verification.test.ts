@@ -1,5 +1,7 @@
 // The conditions under which a correction is verified. In each test, breaking the rule would change the score.
 import assert from 'node:assert/strict';
+import path from 'node:path';
+import { editFile } from '../support/files.js';
 import { loosening, replace, reworded, Scenario, solution, tightening } from '../support/scenario.js';
 
 /** Reruns with one trial that the loosening would turn into a pass. */
@@ -56,6 +58,12 @@ describe('a correction is verified when', () => {
     it('does not excuse one that does no better than nothing', () => {
       const s = new Scenario({ reference: solution({ prelude: "throw new Error('a package is missing');" }) });
       return assertRejected(s.finding('wording', loosening), /check the environment/, 'unverified');
+    });
+
+    it('does not blame the correction for a reference that never applied', () => {
+      const s = new Scenario().finding('wording', loosening);
+      editFile(path.join(s.tasks, 'adder/solution/solution.patch'), (text) => text.replace('-export {};', '-other'));
+      return assertRejected(s, /does not apply, before or after/, 'unverified');
     });
 
     it('counts without a reference or a known-wrong submission, and says both', async () => {

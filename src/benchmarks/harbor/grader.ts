@@ -47,6 +47,8 @@ function environmentOf(task: Task, config: VerifierConfig): SandboxGrader['envir
     image,
     build: !image && dockerfile ? path.join(task.path, 'environment') : undefined,
     folder: folder && isFolder(folder) ? path.resolve(task.path, 'environment', source) : undefined,
+    // A task that starts from nothing needs no folder. One whose repository is fetched or copied elsewhere does.
+    selfContained: !folder && !/git clone|^\s*(COPY|ADD)\s/im.test(dockerfile ?? '') ? true : undefined,
     workdir: config.workdir ?? (folder ? workdir : undefined),
   };
 }

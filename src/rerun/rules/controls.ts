@@ -90,6 +90,9 @@ function checkReference(
   const before = observeBefore();
   const early = unfinished(before);
   if (early) return early;
+  if ([...before.results, ...after].every(({ applied }) => !applied)) {
+    return { state: 'could-not-run', detail: 'it does not apply, before or after; check the environment' };
+  }
   const failing = idsOf(after);
   if (before.results.some(passes) || failing.length === 0 || after.some(({ applied }) => !applied))
     return mustPass(after);
