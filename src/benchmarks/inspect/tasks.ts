@@ -55,9 +55,9 @@ export function taskIdOf({ name, digest }: Posed, holder: Task | undefined): str
 
 /** A log holds no sandbox or tests, so the tasks of a coding benchmark come from its own files. */
 export async function* readTasks(context: ReadContext): AsyncGenerator<Task> {
-  const { root, roots, knownTask, report } = context;
+  const { root, archive = root, knownTask, report } = context;
   const options = optionsOf(context);
-  if (roots && roots.archive !== root) {
+  if (archive !== root) {
     const given: Task[] = [];
     for (const format of [sweBench, harbor]) {
       for await (const task of format.readTasks({ ...context, options: {} })) given.push(task);
@@ -67,7 +67,7 @@ export async function* readTasks(context: ReadContext): AsyncGenerator<Task> {
     yield* given;
   }
   const tasks = new Map<string, Task>();
-  for await (const log of readLogs({ ...context, root: roots?.archive ?? root, report: () => {} })) {
+  for await (const log of readLogs({ ...context, root: archive, report: () => {} })) {
     const pose = poser(log, metricsOf(log, options), options.threshold);
     for (const sample of log.samples) {
       if (isCodingTask(sample, knownTask?.(sample.id))) continue;

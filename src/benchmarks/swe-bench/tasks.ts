@@ -50,13 +50,12 @@ const DEFAULT_TIMEOUT_SECONDS = 1800;
 
 /** The dataset's rows, completed by the archive: it has the script that ran, and shows which lists were in force. */
 export async function* readTasks(context: ReadContext): AsyncGenerator<Task> {
-  const { root, roots, report } = context;
+  const { root, archive = root, report } = context;
   const options = optionsOf(context);
-  const archiveRoot = roots?.archive ?? root;
-  const given = archiveRoot !== root;
+  const given = archive !== root;
   const rows = await readRows(root, { deep: given });
   if (given && rows.length === 0) return;
-  const { base, runs } = await findRuns(archiveRoot, () => {});
+  const { base, runs } = await findRuns(archive, () => {});
   const witnessesOf = (id: string): Witness[] =>
     runs.flatMap((run) => {
       const location = run.folders.get(id);
