@@ -2,6 +2,7 @@ import type { Environment, RunOutput, RunResult, RunSpec } from '../audit/run.js
 import type { Evaluator, RequiredTest, Task } from '../audit/task.js';
 import type { Submission, TestResult, Trial } from '../audit/trial.js';
 import type { Problem } from '../store/catalog.js';
+import type { JsonObject } from '../support/json.js';
 import type { FileTree } from '../support/tree.js';
 
 type Stream<T> = Iterable<T> | AsyncIterable<T>;
@@ -119,6 +120,10 @@ export interface TaskFormat {
   fold(task: Task, files: FileTree, baseFiles?: FileTree): Evaluator;
   /** The instruction of one part, where it is not `instruction.md`. */
   instructionFile?(part: string): string;
+  /** An unfolded task as the files of its folder, where those are not simply the evaluator and `instruction.md`. */
+  ownFiles?(task: Task, files: FileTree): FileTree;
+  /** An unfolded task as its entry in the benchmark's list of tasks, for a format that has no folder for each. */
+  ownRecord?(task: Task, files: FileTree, baseFiles?: FileTree): JsonObject;
   testList?: TestList;
   grader(task: Task): SandboxGrader | LocalGrader;
   regrader?: Regrader;

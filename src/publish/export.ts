@@ -5,10 +5,11 @@ import { Bench } from '../rerun/bench.js';
 import { deriveState } from '../scoring/state.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
-import { isInside, listFolder } from '../support/disk.js';
+import { isInside, listFolder, resolveInside, writeAtomically } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
+import type { JsonObject } from '../support/json.js';
 import { changedPaths, writeTree } from '../support/tree.js';
-import { clarified, upstreamChange } from './upstream.js';
+import { clarified, type UpstreamChange, upstreamChange } from './upstream.js';
 
 export interface ExportReport {
   exported: { task: string; findings: string[]; folder: string; changed: string[] }[];
@@ -22,6 +23,7 @@ export async function exportTasks(audit: Audit, target: string, { clarify = fals
   const { findings, corrections } = await deriveState(audit);
   const accepted = findings.filter(({ status }) => status === 'accepted');
   const report: ExportReport = { exported: [], skipped: [] };
+  const records = new Map<string, JsonObject[]>();
   for (const task of unique(accepted.map((finding) => finding.task))) {
     const correction = corrections.find((one) => one.task === task && one.purpose === 'defects');
     const defects = correction?.state === 'verified' ? correction.applied : [];
@@ -34,20 +36,31 @@ export async function exportTasks(audit: Audit, target: string, { clarify = fals
 
     const bench = await Bench.open(audit, task);
     const corrected = (await applyFindings(bench.files, defects, bench.format.testList)).at(-1)?.after ?? bench.files;
-    const change = upstreamChange(bench, clarified(corrected, ambiguities));
-    if (!change) {
-      report.skipped.push({ task, reason: `this change cannot be written back in the ${bench.format.name} format` });
-      continue;
-    }
-    if (isInside(change.folder, path.resolve(target)))
-      throw new UserError(`${target} is inside ${change.folder}, which is never written to.`);
-    const folder = path.resolve(target, path.basename(change.folder));
-    const changed = changedPaths(change.before, change.after);
-    fs.cpSync(change.folder, folder, { recursive: true, verbatimSymlinks: true });
-    // Removed first, so that nothing is written through a link.
-    for (const name of changed) fs.rmSync(path.join(folder, name), { force: true });
-    writeTree(folder, new Map([...change.after].filter(([name]) => changed.includes(name))));
-    report.exported.push({ task, findings: [...defects, ...ambiguities].map(({ id }) => id), folder, changed });
+    const files = clarified(corrected, ambiguities);
+    const ids = [...defects, ...ambiguities].map(({ id }) => id);
+    const record = bench.format.ownRecord?.(bench.task, files, bench.environment?.baseFiles);
+    const change = upstreamChange(bench, files);
+    if (record) {
+      const name = `${bench.format.name}-tasks.json`;
+      records.set(name, [...(records.get(name) ?? []), record]);
+      report.exported.push({ task, findings: ids, folder: path.resolve(target), changed: [name] });
+    } else if (change) report.exported.push({ task, findings: ids, ...writeFolder(change, target) });
+    else report.skipped.push({ task, reason: `this change cannot be written back in the ${bench.format.name} format` });
   }
+  for (const [name, list] of records) writeAtomically(path.join(target, name), `${JSON.stringify(list, null, 2)}\n`);
   return report;
+}
+
+function writeFolder({ folder: source, before, after }: UpstreamChange, target: string): { folder: string; changed: string[] } {
+  if (isInside(source, path.resolve(target))) throw new UserError(`${target} is inside ${source}, which is never written to.`);
+  const folder = path.resolve(target, path.basename(source));
+  const changed = changedPaths(before, after);
+  fs.cpSync(source, folder, { recursive: true, verbatimSymlinks: true });
+  // Nothing may be written through a link, which could lead back into the benchmark's own files.
+  for (const name of changed) {
+    for (let above = path.dirname(name); above !== '.'; above = path.dirname(above)) resolveInside(folder, above);
+    fs.rmSync(path.join(folder, name), { force: true });
+  }
+  writeTree(folder, new Map([...after].filter(([name]) => changed.includes(name))));
+  return { folder, changed };
 }

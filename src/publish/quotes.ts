@@ -27,6 +27,7 @@ export interface QuoteSources {
 }
 
 const QUOTED_LINES = 12;
+const MECHANICAL_STEPS = ['rename-symbol', 'move-file', 'map-test-id'];
 
 const isInstruction = (file: string): boolean => !file.includes('/');
 
@@ -38,10 +39,10 @@ export function quotesOf(sources: QuoteSources): { instruction?: Quote; assertio
     assertion?.text,
     ...sources.tests.slice(0, 3),
   ].join(' ');
-  return {
-    assertion,
-    instruction: chosenQuote(sources, 'instruction_quote') ?? closestSentence(sources.before, about),
-  };
+  // A clash of names or ids is no matter of what the instruction says.
+  const mechanical = sources.finding.steps.length > 0 && sources.finding.steps.every(({ kind }) => MECHANICAL_STEPS.includes(kind));
+  const instruction = chosenQuote(sources, 'instruction_quote') ?? (mechanical ? undefined : closestSentence(sources.before, about));
+  return { assertion, instruction };
 }
 
 function chosenQuote(

@@ -26,11 +26,12 @@ export function clarified(files: FileTree, findings: readonly Finding[]): FileTr
 
 /** What edited unfolded files mean for the benchmark's repository. Undefined where the format cannot write its tasks back. */
 export function upstreamChange(bench: Bench, files: FileTree): UpstreamChange | undefined {
-  const { task } = bench;
-  if (!isFolder(task.path)) return undefined;
-  const withInstructions = (unfolded: FileTree): FileTree =>
-    new Map([...bench.evaluator(bench.fold(unfolded)), ...[...unfolded].filter(([name]) => !name.includes('/'))]);
-  const [before, after] = [withInstructions(bench.files), withInstructions(files)];
+  const { task, format } = bench;
+  if (!isFolder(task.path) || format.ownRecord) return undefined;
+  const ownFiles = (unfolded: FileTree): FileTree =>
+    format.ownFiles?.(task, unfolded) ??
+    new Map([...bench.evaluator(bench.fold(unfolded)), ...[...unfolded].filter(([name]) => name === INSTRUCTION)]);
+  const [before, after] = [ownFiles(bench.files), ownFiles(files)];
   // An evaluator may hold files that exist only for running, and a patch of those would apply to nothing.
   const isOnDisk = (name: string, file: TreeFile | undefined): boolean =>
     !file || !!readInside(task.path, name)?.equals(file.content);

@@ -56,6 +56,12 @@ function withoutLists(evaluator: Evaluator): string {
   return canonicalJson(Object.entries(configOf(evaluator)).filter(([key]) => !lists.includes(key)));
 }
 
+/** No empty submission is run in a regrade, so one test that it is known to fail must stay required. */
+function keepsAFailingTest(original: Evaluator, corrected: Evaluator): boolean {
+  const kept = new Set(arrayAt(configOf(corrected), LIST_KEYS.f2p));
+  return arrayAt(configOf(original), LIST_KEYS.f2p).some((id) => kept.has(id));
+}
+
 export const regrader: Regrader = {
   suffices(original, corrected) {
     const changed = changedPaths(withAlternatives(original), withAlternatives(corrected));
@@ -63,7 +69,8 @@ export const regrader: Regrader = {
       changed.length === 1 &&
       changed[0] === CONFIG &&
       arrayAt(configOf(original), 'grade', 'reports').length > 0 &&
-      withoutLists(original) === withoutLists(corrected)
+      withoutLists(original) === withoutLists(corrected) &&
+      keepsAFailingTest(original, corrected)
     );
   },
 
