@@ -18,8 +18,8 @@ export interface ReadContext {
   url?: string;
   /** The audit's folder for the files that a `Publisher` lists. */
   downloads?: string;
-  /** Both of the source's roots, for a format whose archive holds a part of its tasks. Equal where no tasks are given. */
-  roots?: { archive: string; tasks: string };
+  /** While trials are read: where the source's tasks were read from. */
+  tasksRoot?: string;
   /** The task of this id that the audit uses so far, for a format that must make up ids. */
   knownTask?(id: string): Task | undefined;
   /** Whatever is passed over must be reported here. */

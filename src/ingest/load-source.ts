@@ -36,7 +36,9 @@ export async function loadSource(audit: Audit, source: Source, position: number)
   const tasksRoot = source.tasks ? await materialise(audit.paths, source.tasks, report) : context.root;
   // Sources often share their tasks, whose problems need telling only once.
   const told = audit.catalog.tasks().some((task) => isInside(tasksRoot, task.path));
-  for await (const task of benchmark.readTasks({ ...context, root: tasksRoot, report: told ? () => {} : report })) {
+  const knownTask = (id: string) => catalog.task(id);
+  const tasksContext = { ...context, root: tasksRoot, knownTask, report: told ? () => {} : report };
+  for await (const task of benchmark.readTasks(tasksContext)) {
     if (taskIds.has(task.id)) report({ level: 'skipped', reason: 'second task of one name', place: task.path });
     else catalog.addTask(source.name, task);
     const earlier = catalog.task(task.id);
@@ -55,7 +57,7 @@ export async function loadSource(audit: Audit, source: Source, position: number)
     throw new UserError(`${source.tasks} holds no tasks in the ${benchmark.name} format. ${cause}`);
   }
 
-  for await (const trial of benchmark.readTrials(context, catalog.tasks()))
+  for await (const trial of benchmark.readTrials({ ...context, tasksRoot }, catalog.tasks()))
     addTrial(audit, source, benchmark, trial, report);
   catalog.putSource(record);
   return record;

@@ -51,8 +51,12 @@ export async function exportTasks(audit: Audit, target: string, { clarify = fals
   return report;
 }
 
-function writeFolder({ folder: source, before, after }: UpstreamChange, target: string): { folder: string; changed: string[] } {
-  if (isInside(source, path.resolve(target))) throw new UserError(`${target} is inside ${source}, which is never written to.`);
+function writeFolder(
+  { folder: source, before, after }: UpstreamChange,
+  target: string,
+): { folder: string; changed: string[] } {
+  if (isInside(source, path.resolve(target)))
+    throw new UserError(`${target} is inside ${source}, which is never written to.`);
   const folder = path.resolve(target, path.basename(source));
   const changed = changedPaths(before, after);
   fs.cpSync(source, folder, { recursive: true, verbatimSymlinks: true });

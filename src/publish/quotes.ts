@@ -40,8 +40,10 @@ export function quotesOf(sources: QuoteSources): { instruction?: Quote; assertio
     ...sources.tests.slice(0, 3),
   ].join(' ');
   // A clash of names or ids is no matter of what the instruction says.
-  const mechanical = sources.finding.steps.length > 0 && sources.finding.steps.every(({ kind }) => MECHANICAL_STEPS.includes(kind));
-  const instruction = chosenQuote(sources, 'instruction_quote') ?? (mechanical ? undefined : closestSentence(sources.before, about));
+  const mechanical =
+    sources.finding.steps.length > 0 && sources.finding.steps.every(({ kind }) => MECHANICAL_STEPS.includes(kind));
+  const instruction =
+    chosenQuote(sources, 'instruction_quote') ?? (mechanical ? undefined : closestSentence(sources.before, about));
   return { assertion, instruction };
 }
 

@@ -136,7 +136,10 @@ describe('a correction of the required ids alone', () => {
   });
 
   it('is run, controls and all, if it drops every test that an empty submission is known to fail', async () => {
-    const hidden = { 'test/lib.test.mjs': "import * as lib from '../src/lib.mjs';\ntest('loads', () => lib);\ntest('adds', () => lib.sum.toFixed());\n" };
+    const hidden = {
+      'test/lib.test.mjs':
+        "import * as lib from '../src/lib.mjs';\ntest('loads', () => lib);\ntest('adds', () => lib.sum.toFixed());\n",
+    };
     const s = new Scenario({ hidden, f2p: ['adds'], p2p: ['loads'] }).trial('wrong', { sum: 'null' });
     s.finding('drop', { steps: [{ kind: 'drop-test', id: 'adds' }] });
     assert.deepEqual((await s.rerun()).findings[0].problems, ['an empty submission passes']);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { rescore } from '../support/cli.js';
-import { temporaryFolder } from '../support/files.js';
+import { readFiles, temporaryFolder } from '../support/files.js';
 import { writePublishedCounts } from '../support/synthetic/published-counts.js';
 
 describe('an archive with the counts of the published audit', () => {
@@ -24,5 +24,18 @@ describe('an archive with the counts of the published audit', () => {
     );
     const { tally } = rescore(workspace, ['score', '--json']).json;
     assert.deepEqual(tally, { defectOnly: 10, ambiguityOnly: 21, both: 6, noIssueFound: 76, notYetReviewed: 0 });
+
+    assert.equal(rescore(workspace, ['report']).stderr, '');
+    const report = readFiles(`${workspace}/reports/main`)['report.md'];
+    for (const text of [
+      '| 444 | 8 | 73.65% (327) | 78.38% (348) | +4.73 (+21 -0) | 84.91% (377) |',
+      '| 450 | 2 | 72.67% (327) | 76.89% (346) | +4.22 (+19 -0) | 86.89% (391) |',
+      '| 436 | 16 | 69.72% (304) | 75.92% (331) | +6.19 (+27 -0) | 81.42% (355) |',
+      '| 10 | 21 | 6 | 76 | 0 | 113 |',
+      'turned 67 failures into passes. Another 98 failures were judged ambiguous',
+      '| All systems | 372 | 67 | 98 | 207 | 0 | 0 | 100.00% |',
+      '67.26% (304/452)',
+    ])
+      assert.ok(report.includes(text), text);
   });
 });

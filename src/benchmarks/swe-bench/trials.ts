@@ -19,11 +19,10 @@ import { readTrial } from './trial.js';
 type Predictions = Map<string, Prediction>;
 
 export async function* readTrials(context: ReadContext, tasks: readonly Task[]): AsyncGenerator<ArchivedTrial> {
-  const { root, roots, report } = context;
+  const { root, tasksRoot = root, report } = context;
   const options = optionsOf(context);
   const archive = await findRuns(root, report);
   const { base, runs } = archive;
-  const tasksRoot = roots?.tasks ?? root;
   // The audit's tasks may be those of several splits, so this source's own rows are asked for.
   const rows = (await readRows(tasksRoot, { deep: tasksRoot !== root })).map(({ id }) => id);
   const instances = new Map(
