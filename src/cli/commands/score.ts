@@ -1,8 +1,9 @@
 import { scoresCsv, scoresMarkdown } from '../../publish/score-table.js';
+import { scoresJson } from '../../publish/scores-json.js';
 import { score } from '../../scoring/score.js';
 import { defineCommand, textOption } from '../command.js';
 import { emit, note, warn } from '../output.js';
-import { scoresJson, scoresView } from '../views/scores.js';
+import { scoresView } from '../views/scores.js';
 import { withAudit } from '../with-audit.js';
 
 export default defineCommand(

@@ -1,26 +1,9 @@
-import { attemptRecord, attemptTables } from '../../publish/attempt-tables.js';
-import { scoreGrid, scoreRecord, tallyText } from '../../publish/score-table.js';
+import { attemptTables } from '../../publish/attempt-tables.js';
+import { scoreGrid, tallyText } from '../../publish/score-table.js';
 import type { Scores, TrialChange } from '../../scoring/score.js';
 import { printableLine } from '../../support/text.js';
 import { heading, indent, table, textTable } from '../output.js';
 import { findingRemarks } from './findings.js';
-
-/** Rates become numbers, and each list of the tally gets its count. */
-export function scoresJson({ rows, tally, ...rest }: Scores): object {
-  const text = ['system', 'model', 'metric'];
-  const numeric = ([key, value]: [string, string | number]): [string, unknown] => [
-    key,
-    text.includes(key) ? value : value === '' ? null : Number(value),
-  ];
-  return {
-    rows: rows.map((row) =>
-      Object.fromEntries(Object.entries({ ...scoreRecord(row), ...attemptRecord(row, rest) }).map(numeric)),
-    ),
-    tally: Object.fromEntries(Object.entries(tally).map(([key, tasks]) => [key, tasks.length])),
-    tasks: tally,
-    ...rest,
-  };
-}
 
 export function scoresView(scores: Scores, { everyTrial = false, withTrends = false } = {}): string[] {
   const list = (title: string, changes: TrialChange[], hint: string): string[] => {
