@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { beginnings } from '../../src/benchmarks/slopcodebench/inheritance.js';
+import { inheritances } from '../../src/benchmarks/slopcodebench/inheritance.js';
 import { ingest, score, status, trialDetail } from '../../src/index.js';
 import { editFile, temporaryFolder, writeFiles } from '../support/files.js';
 import { needsPytest, syntheticRun } from '../support/slopcodebench.js';
@@ -85,11 +85,15 @@ describe('slopcodebench', () => {
           .map(({ beganIn }) => beganIn?.at(-1) ?? '-')
           .join('');
       assert.deepEqual(['ledger', 'router', 'tagger'].map(began), ['--222', '----44', '-1-3-5']);
+      assert.equal(audit.trial('tagger/checkpoint_3').facts.inheritedFailures, '1 from checkpoint_1');
     });
 
     it('takes a failure that was mended and came back for a new one', () => {
       const history = [['a'], [], ['a'], ['a']].map((causes, index) => ({ checkpoint: `c${index}`, causes }));
-      assert.deepEqual(beginnings(history), [undefined, undefined, undefined, 'c2']);
+      assert.deepEqual(
+        inheritances(history).map(({ beganIn }) => beganIn),
+        [undefined, undefined, undefined, 'c2'],
+      );
     });
 
     it('recomputes erosion from functions and methods, and keeps cost and archived verbosity', () => {
@@ -165,6 +169,16 @@ describe('slopcodebench', () => {
       assert.deepEqual([report.passes, report.failures, report.excluded], [1, 0, 1]);
       const [{ attempts, excluded, archivedSolved }] = (await score(audit)).solved;
       assert.deepEqual([attempts, excluded, archivedSolved], [0, 1, 0]);
+    });
+
+    it('does not take a count that is no number for zero', async () => {
+      const run = small();
+      editJson(run.file('ledger/checkpoint_2/evaluation.json'), (evaluation) => {
+        evaluation.total_counts.Regression = evaluation.pass_counts.Regression = null;
+      });
+      const { report } = await run.ingest();
+      assert.equal(report.excluded, 1);
+      assert.match(report.problems.at(-1).detail, /evaluation.json has no whole numbers under pass_counts/);
     });
 
     it("passes over a fork's nested evaluations, and keeps an outcome that has no snapshot", async () => {

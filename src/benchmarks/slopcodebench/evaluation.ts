@@ -23,8 +23,11 @@ export function readEvaluation(folder: string): Evaluation | undefined {
   if (!fields) return undefined;
   const file = path.join(folder, EVALUATION);
   checkVersion(file, fields.schema_version, 1);
-  if (!objectAt(fields, 'total_counts') || !objectAt(fields, 'pass_counts')) {
-    throw new UserError(`${file} lacks pass_counts or total_counts. Restore it.`);
+  for (const key of ['pass_counts', 'total_counts']) {
+    const given = objectAt(fields, key);
+    if (!given || !Object.values(given).every(Number.isInteger)) {
+      throw new UserError(`${file} has no whole numbers under ${key}. Restore it.`);
+    }
   }
   const counts: Counts = (group) => ({
     passed: numberAt(fields, 'pass_counts', group) ?? 0,

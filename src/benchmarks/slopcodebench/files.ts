@@ -13,8 +13,8 @@ export function parseYaml(bytes: Buffer, file: string): JsonObject {
   const yaml: typeof import('yaml') = createRequire(import.meta.url)('yaml');
   let value: unknown;
   try {
-    // The runner's own parser lets a later key replace an earlier one.
-    value = yaml.parse(decodeText(bytes), { logLevel: 'error', uniqueKeys: false, merge: true });
+    // As the runner's own parser reads it: "no" is false, and a later key replaces an earlier one.
+    value = yaml.parse(decodeText(bytes), { logLevel: 'error', uniqueKeys: false, version: '1.1' });
   } catch (error) {
     throw new UserError(`${file} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`);
   }

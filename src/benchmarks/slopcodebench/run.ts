@@ -52,7 +52,7 @@ export interface Run {
 export function readRun({ root, options, report }: ReadContext, location: string, tasks: readonly Task[]): Run {
   const folder = path.join(root, location);
   const config = readObject(folder, CONFIG) as JsonObject;
-  const model = stringAt(config, 'model', 'name') ?? stringAt(config, 'model');
+  const model = stringAt(config, 'model', 'name');
   if (!model) throw new UserError(`${path.join(folder, CONFIG)} names no model. Restore it.`);
   const catalog = orWarn(report, location, () => readObject(folder, 'problem_catalog.json'));
   const agent = stringAt(config, 'agent', 'type');

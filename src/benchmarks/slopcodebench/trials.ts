@@ -12,7 +12,7 @@ import { EVALUATION, type Evaluation, readEvaluation, withMessages } from './eva
 import { knownFacts } from './facts.js';
 import { orWarn, type Report } from './files.js';
 import { ALL_FAILED, countsOf, GROUPS, totalOf, verdictsOf } from './groups.js';
-import { beginnings } from './inheritance.js';
+import { inheritances } from './inheritance.js';
 import { findRuns } from './layout.js';
 import { archivedMeasures, checkedMeasures } from './measures.js';
 import { CONFIG } from './problem.js';
@@ -72,7 +72,7 @@ function* runsIn(context: ReadContext, tasks: readonly Task[]): Generator<Run> {
 }
 
 function trialsOf(run: Run, problem: RunProblem, rows: Rows | undefined, report: Report): ArchivedTrial[] {
-  const began = beginnings(problem.checkpoints.map((one) => ({ checkpoint: one.name, causes: causesOf(one) })));
+  const history = inheritances(problem.checkpoints.map((one) => ({ checkpoint: one.name, causes: causesOf(one) })));
   return problem.checkpoints.map((checkpoint, index) => {
     const { name, location, folder, evaluation, damage, state } = checkpoint;
     if (damage) {
@@ -93,7 +93,7 @@ function trialsOf(run: Run, problem: RunProblem, rows: Rows | undefined, report:
       part: name,
       system: run.system,
       model: run.model,
-      beganIn: began[index],
+      beganIn: history[index]?.beganIn,
       // A snapshot that was never evaluated has no outcome that a replay could reproduce, so it is not taken.
       ...(result ?? { verdicts: ALL_FAILED, files: {} }),
       exclusion: damage && `its ${EVALUATION} cannot be read`,
@@ -102,6 +102,7 @@ function trialsOf(run: Run, problem: RunProblem, rows: Rows | undefined, report:
         attempt: `${run.location || path.basename(run.folder)}/${problem.name}`,
         partIndex: index + 1,
         state,
+        inheritedFailures: evaluation && history[index]?.inherited,
         unrun: evaluation || damage ? undefined : true,
         taskRevision: evaluation && [run.facts.benchmarkCommit ?? '?', ...versions].join('/'),
         ...result?.facts,
