@@ -30,7 +30,7 @@ export function rerunsSection({ state, scores, settings, replays, portable }: Re
       'An outcome changes only if its correction is verified by its controls, the unaltered submission gives the ' +
         'archived result under the original evaluator, it gives the other outcome in ' +
         `${settings.policy.repeats === 1 ? 'one run' : `each of ${settings.policy.repeats} runs`} under the corrected one, and ` +
-        'the trial is tagged defect. Every ingested trial of a corrected task is rerun, passes too. No model scores anything.',
+        'the trial is tagged defect. Every ingested submission to a corrected task is rerun, passes too. No model scores anything.',
     ),
     paragraph(
       replays.length === 0
