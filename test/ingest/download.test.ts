@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 import { ingest, openAudit, recordTags, rerun, score, trialDetail } from '../../src/index.js';
 import { download } from '../../src/ingest/download/download.js';
 import { retryAfterMs } from '../../src/ingest/download/response.js';
@@ -143,6 +144,19 @@ describe('download', () => {
     assert.equal(site.timesAsked(patchOf('t1')), 1);
   });
 
+  it('reads a large file, and a compressed one only when it is whole', async () => {
+    site.files[patchOf('right')] = '+ a long line\n'.repeat(300_000);
+    const closing = (response, body) =>
+      response.writeHead(200, { connection: 'close', 'content-length': body.length }).end(body);
+    const zipped = (keep?: number) => (response, body) =>
+      response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(body).subarray(0, keep));
+    site.faults[patchOf('right')] = [closing];
+    site.faults[patchOf('wrong')] = [zipped(30), zipped()];
+    await fetchAll();
+    assert.deepEqual([audit.trial('right').submission.bytes, site.timesAsked(patchOf('right'))], [4_200_000, 1]);
+    assert.deepEqual([await submitted('wrong'), site.timesAsked(patchOf('wrong'))], [site.files[patchOf('wrong')], 2]);
+  });
+
   it('follows a redirect, and keeps an empty patch as a submission', async () => {
     site.files['/moved'] = '';
     site.faults[patchOf('wrong')] = [answer(302, { location: '/moved' })];
@@ -204,7 +218,7 @@ describe('download', () => {
 
 describe('responses', () => {
   it("reads Retry-After as seconds, or as a date on the server's clock", () => {
-    const wait = (headers) => retryAfterMs(new Headers(headers));
+    const wait = (headers) => retryAfterMs(headers);
     assert.equal(wait({ 'retry-after': '120' }), 120_000);
     assert.equal(
       wait({ 'retry-after': 'Mon, 01 Jan 2001 00:00:30 GMT', date: 'Mon, 01 Jan 2001 00:00:00 GMT' }),

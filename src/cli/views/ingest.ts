@@ -13,8 +13,8 @@ export function ingestView(report: IngestReport, { verbose = false } = {}): stri
   return [
     table({ head: ['Source', 'Format', 'Trials', 'Passes', 'Failures', 'Excluded'], rows, textColumns: 2 }),
     '',
-    `Read ${count(trials, 'trial')} (${added} new) of ${count(tasks, 'task')}: ` +
-      `${count(passes, 'pass', 'passes')}, ${count(failures, 'failure')}, ${excluded} excluded.`,
+    `Read ${count(trials, 'trial')} (${added.toLocaleString('en-US')} new) of ${count(tasks, 'task')}: ` +
+      `${count(passes, 'pass', 'passes')}, ${count(failures, 'failure')}, ${excluded.toLocaleString('en-US')} excluded.`,
     `Submissions: ${emptySubmissions} empty; ${count(withoutSubmission, 'scored trial')} with none.`,
     ...(report.downloadable ? ['Choose [population] in audit.toml, then fetch its files: rescore download'] : []),
     ...problemsView(

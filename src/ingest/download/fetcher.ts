@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { UserError } from '../../support/errors.js';
 import { limits } from '../../support/limits.js';
-import { FetchError, get, networkFault } from './response.js';
+import { FetchError, get } from './response.js';
 
 export interface FetchOptions {
   /** Further attempts after a fault that may pass. */
@@ -84,16 +84,17 @@ export class Fetcher {
     const partial = `${file}.${randomBytes(6).toString('hex')}.partial`;
     let handle: fs.promises.FileHandle | undefined;
     try {
-      const response = await get(url, stop.signal);
       fs.mkdirSync(path.dirname(file), { recursive: true });
       handle = await fs.promises.open(partial, 'wx');
       let bytes = 0;
-      for await (const chunk of response.body ?? []) {
+      for await (const chunk of get(url, stop.signal)) {
         silence.refresh();
         bytes += chunk.length;
         if (bytes > mostBytes) throw new FetchError(`it is over the limit of ${mostBytes} bytes`);
         await handle.appendFile(chunk);
       }
+      // Where a closed connection marks the end, our own abort can look like one.
+      stop.signal.throwIfAborted();
       // After a power cut, an empty file would pass for an empty patch.
       await handle.sync();
       await handle.close();
@@ -103,7 +104,7 @@ export class Fetcher {
       await handle?.close();
       fs.rmSync(partial, { force: true });
       if (stop.signal.aborted) throw new FetchError('the server fell silent', { transient: true });
-      throw networkFault(error) ?? error;
+      throw error;
     } finally {
       clearTimeout(silence);
       signal?.removeEventListener('abort', abort);
