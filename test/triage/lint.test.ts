@@ -96,9 +96,10 @@ describe('lint', () => {
       );
     });
 
-    it('is not flagged where it is prescribed, optional or passed in', async () => {
+    it('is not flagged where it is prescribed, optional, passed in or in a fixture', async () => {
       const check = 'expect(error.message).toMatch(/invalid/i);';
       const tasks = [
+        task('test/data/a.test.js', check),
         task('a.test.js', check, 'Throw `Invalid port`.'),
         task('a.test.js', check, 'The message must mention invalid.'),
         task('a.test.js', 'expect(error.message).toMatch(/invalid|bad/i);'),

@@ -1,4 +1,4 @@
-import { HIDDEN, INSTRUCTION } from '../../../audit/task.js';
+import { HIDDEN } from '../../../audit/task.js';
 import { grammarOf } from '../../../syntax/parser.js';
 import type { Flag, LintRule } from '../rule.js';
 import { stringsOn } from '../words.js';
@@ -23,12 +23,14 @@ const CHECKS = [
 /** A line that also takes other wordings leaves the solver a choice. */
 const ALTERNATIVE = /\|\||&&| or |\bnot\./;
 const PRESCRIBES = /\b(messages?|contain\w*|mention\w*|includ\w+|say\w*|word\w*|text|match\w*)\b/i;
+/** Code in these is input to the tests. */
+const FIXTURE = /\/(data|testdata|_*fixtures_*)\//;
 const PLAIN_WORDS = /^[A-Za-z][a-z]+(?:[ -][a-z]+)*:?$/;
 
 /** The instruction prescribes a word by quoting it, or by using it where it speaks of what a message holds. */
 function isPrescribed(wording: string, instruction: string): boolean {
   const quoted = instruction.match(/`[^`]+`|"[^"\n]+"|“[^”\n]+”|(?<!\w)'[^'\n]+'(?!\w)/g) ?? [];
-  const sentences = instruction.split(/(?<=[.!?])\s|\n\n/).filter((sentence) => PRESCRIBES.test(sentence));
+  const sentences = instruction.split(/(?<=[.!?])\s|\n\r?\n/).filter((sentence) => PRESCRIBES.test(sentence));
   const places = wording.includes(' ') ? [instruction] : [...quoted, ...sentences];
   return places.some((place) => place.toLowerCase().includes(wording));
 }
@@ -42,7 +44,7 @@ export const unstatedWording: LintRule = {
     const [introduced, existing] = [saying(true), saying(false)];
     const flags = new Map<string, Flag>();
     for (const [file, { content }] of files) {
-      if (file === INSTRUCTION || !grammarOf(file) || !(file.startsWith(HIDDEN) || /test/i.test(file))) continue;
+      if (FIXTURE.test(file) || !grammarOf(file) || !(file.startsWith(HIDDEN) || /test/i.test(file))) continue;
       const lines = content.toString().split('\n');
       lines.forEach((line, index) => {
         if (line.length > 500 || ALTERNATIVE.test(line.replace(new RegExp(LITERAL, 'g'), ''))) return;
