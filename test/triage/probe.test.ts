@@ -7,7 +7,7 @@ import { chooseMutants } from '../../src/triage/probe/mutants.js';
 import { probe } from '../../src/triage/probe/probe.js';
 import { rescore } from '../support/cli.js';
 import { treeOf } from '../support/files.js';
-import { replace, reworded, Scenario } from '../support/scenario.js';
+import { inTurn, replace, reworded, Scenario, solution } from '../support/scenario.js';
 import { patchOf } from '../support/synthetic/benchmark.js';
 
 const probing = (scenario, target, limit) =>
@@ -62,6 +62,16 @@ describe('finding probe', () => {
     const report = await probing(scenario, 'wording', 8);
     assert.deepEqual(inState(report, 'exposed'), []);
     assert.match(inState(report, 'unseen')[0].before, /unused/);
+  });
+
+  it('does not blame the correction for a flaky failure in another test', async () => {
+    // The third run is the mutant's under the original evaluator.
+    const reference = solution({ sum: inTurn('5', '5', '6', '5'), other: "'spare'" });
+    const scenario = new Scenario({ reference })
+      .trial('right')
+      .finding('wording', { steps: [replace('/invalid/', '/invalid|spare/')] });
+    const { mutants, executed } = await probing(scenario, 'wording', 1);
+    assert.deepEqual([mutants[0].state, executed], ['survived', 5]);
   });
 
   it('finds wrong work that an uncorrected task passes', async () => {

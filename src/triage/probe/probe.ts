@@ -1,6 +1,6 @@
 import { INSTRUCTION } from '../../audit/task.js';
 import type { TestResult } from '../../audit/trial.js';
-import { applyFindings } from '../../corrections/apply.js';
+import { applyFindings, touchFinder } from '../../corrections/apply.js';
 import { type Finding, nameOf, readFindings } from '../../corrections/finding.js';
 import type { Bench } from '../../rerun/bench.js';
 import { combinationsOf } from '../../rerun/plan.js';
@@ -16,6 +16,7 @@ import { findParents } from './parents.js';
 import { allRuns, passed, Runner, type RunnerOptions } from './runner.js';
 
 export const DEFAULT_MUTANTS = 12;
+const CATCHERS_KEPT = 3;
 /** A mutant may loop for ever, and a task's own limit is often half an hour. */
 const PATIENCE = { times: 10, atLeastSeconds: 60 };
 
@@ -34,7 +35,7 @@ export type MutantState = 'exposed' | 'unseen' | 'survived' | 'caught' | 'error'
 export interface ProbedMutant extends Omit<Mutant, 'parent' | 'submission'> {
   parent: string;
   state: MutantState;
-  /** Of an exposed mutant: what the original evaluator held against it, and not against its parent. */
+  /** If exposed, what the original held against it and not against its parent. If caught, the first tests to fail. */
   failures?: TestResult[];
   cause?: string;
   /** Where it can be read. Absent unless it was accepted. */
@@ -68,7 +69,13 @@ export async function probe(audit: Audit, target: Finding | string, options: Pro
   const { bench } = runner;
   const { before, after, focus } = finding ? await changeOf(bench, finding) : uncorrected(bench);
   const evaluator = bench.fold(after);
-  const original = finding?.direction === 'loosen' ? bench.fold(before) : undefined;
+  const original: Original | undefined =
+    finding?.direction === 'loosen'
+      ? {
+          evaluator: bench.fold(before),
+          touching: touchFinder([{ finding, before, after, renames: [] }], bench.format.testList),
+        }
+      : undefined;
 
   const { parents, notes } = await findParents(runner, evaluator, original !== undefined);
   const chosen = await chooseMutants(parents, focus, before, limit);
@@ -94,6 +101,11 @@ export async function probe(audit: Audit, target: Finding | string, options: Pro
     executed: runner.executed,
     cached: runner.cached,
   };
+}
+
+interface Original {
+  evaluator: Digest;
+  touching(test: string): string[];
 }
 
 interface Change {
@@ -125,7 +137,7 @@ async function tryMutant(
   runner: Runner,
   mutant: Mutant,
   evaluator: Digest,
-  original: Digest | undefined,
+  original: Original | undefined,
 ): Promise<Pick<ProbedMutant, 'state' | 'failures' | 'cause'>> {
   const entry = { ...mutant, name: `mutant ${mutant.id}` };
   const { seconds } = await runner.run(evaluator, mutant.parent);
@@ -134,13 +146,22 @@ async function tryMutant(
   const corrected = await runner.run(evaluator, entry, { maxSeconds });
   if (corrected.result.status === 'error') return { state: 'error', cause: corrected.result.cause };
   if (!corrected.result.applied) return { state: 'error', cause: 'it does not apply' };
-  if (!passed(corrected)) return { state: 'caught' };
+  if (!passed(corrected)) return { state: 'caught', failures: corrected.result.failing.slice(0, CATCHERS_KEPT) };
   if (!original) return { state: 'survived' };
 
-  const earlier = await runner.run(original, entry, { maxSeconds });
-  if (earlier.result.status === 'error') return { state: 'error', cause: earlier.result.cause };
-  if (passed(earlier)) return { state: 'survived' };
-  const ofParent = runner.failures(await runner.run(original, mutant.parent));
-  const failures = newFailures(ofParent, runner.failures(earlier));
-  return { state: failures.length === 0 && ofParent.length > 0 ? 'unseen' : 'exposed', failures };
+  let held: TestResult[] | undefined;
+  for (let repeat = 1; ; repeat++) {
+    const earlier = await runner.run(original.evaluator, entry, { maxSeconds, repeat });
+    if (earlier.result.status === 'error') return { state: 'error', cause: earlier.result.cause };
+    if (passed(earlier)) return { state: 'survived' };
+    const steady = runner.failures(earlier).filter(({ id }) => held?.some((test) => test.id === id) ?? true);
+    if (held?.length && steady.length === 0) return { state: 'error', cause: 'it fails other tests at each run' };
+    held = steady;
+    const ofParent = runner.failures(await runner.run(original.evaluator, mutant.parent));
+    const failures = newFailures(ofParent, held);
+    const isUnseen = failures.length === 0 && ofParent.length > 0;
+    // A failure far from the correction may be a flaky test's, so it must show twice.
+    if (repeat === 2 || (isUnseen ? held : failures).some(({ id }) => original.touching(id).length > 0))
+      return { state: isUnseen ? 'unseen' : 'exposed', failures };
+  }
 }
