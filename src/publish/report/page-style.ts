@@ -28,9 +28,9 @@ figcaption { margin-top: .4rem; font-size: .85rem; break-before: avoid; }
 table { width: 100%; border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums; }
 th, td { padding: .3rem .5rem; text-align: left; vertical-align: top; border-bottom: 1px solid ${colours.rule}; }
 th { vertical-align: bottom; border-bottom-color: ${colours.ink}; }
-td:not(.n) { overflow-wrap: anywhere; min-width: 5.5em; }
+td:not(.n) { overflow-wrap: anywhere; min-width: 7.5em; }
 .n { text-align: right; }
-th.n { width: 6.5em; }
+th.n { width: 4.5em; }
 td.n { white-space: nowrap; }
 @page { margin: 16mm 14mm; @bottom-center { content: counter(page); font: 8pt sans-serif; } }
 @media print {

@@ -10,7 +10,7 @@ import type { ReportData } from '../data.js';
 import { type Draft, gridOf, heading, list, paragraph, table } from '../document.js';
 import { NONE, sentence } from '../format.js';
 
-const DIFF_LINES = 80;
+const DIFF_LINES = 60;
 const LINE_LENGTH = 400;
 
 const occurrencesOf = ({ occurrences }: Dossier): number => occurrences.flatMap(({ trials }) => trials).length;

@@ -69,10 +69,10 @@ function environments(corrections: readonly Correction[], portable: ReportData['
   return [
     heading(3, 'Environments'),
     paragraph(
-      `Corrections were run for ${count(used.size, 'task')}, with ${executors.join(' and ')} as the executor. ` +
+      `The executor was ${executors.join(' or ')}. ` +
         (substitutes.length === 0
           ? 'Every environment was the published one.'
-          : `For ${substitutes.length} of them the environment was not the published one, so results there could differ.`),
+          : `For ${substitutes.length} of the ${count(used.size, 'task')} with corrections the environment was not the published one, so results there could differ.`),
     ),
     table(grid),
   ];
