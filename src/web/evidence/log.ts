@@ -15,7 +15,7 @@ const ROW_LENGTH = 2000;
 const MOST_MATCHES = 5000;
 const MOST_TROUBLES = 6;
 const TROUBLE =
-  /\b(?:error|ERROR|\w*Error|fatal|panic)(?:\[\w+\]| TS\d+)?:|\b(?:build|setup|compilation|Test suite) failed|FailedBuild|ERROR collecting|\btimed out\b|\bKilled\b/;
+  /\b(?:error|ERROR|\w*Error|fatal|panic)(?:\[\w+\]| TS\d+)?:(?! *(?:\t|\\t))|\b(?:build|setup|compilation|Test suite) failed|FailedBuild|ERROR collecting|\btimed out\b|\bKilled\b/;
 
 /** A text of any size, in rows, to be read a page at a time. */
 export class Log {

@@ -20,7 +20,9 @@ export class Passages {
   readonly #frequency = new Map<string, number>();
 
   constructor(instruction: string) {
-    const sentences = [...instruction.matchAll(/\S.*?(?:[.!?](?=\s+[^\sa-z])|\s--(?=\s)|$)/gm)];
+    const sentences = [
+      ...instruction.matchAll(/\S.*?(?:(?<!\b(?:e\.g|i\.e|etc|vs))\.(?=\s)|[!?](?=\s+\p{Lu})|\s--(?=\s)|$)/gmu),
+    ];
     this.#sentences = sentences
       .filter(([text]) => !/^#+ /.test(text))
       .map((match) => ({

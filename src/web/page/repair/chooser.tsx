@@ -4,7 +4,14 @@ import { Dialog } from '../parts/dialog.js';
 import { Badge, Failure, Pending } from '../parts/small.js';
 import { act, useAttempt, useQuery } from '../state/client.js';
 import { saveTag } from '../state/ledger.js';
-import { type Drafting, useOwnOpinion } from '../trial/draft.js';
+import { type Draft, useOwnOpinion } from '../trial/draft.js';
+
+interface ChooserProps {
+  view: TrialView;
+  draft: Draft;
+  onChosen(finding: string | undefined): void;
+  onClose(): void;
+}
 
 function nameFrom(title: string): string {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -15,14 +22,14 @@ function nameFrom(title: string): string {
 }
 
 /** A trial that the reviewer has tagged is attached at once, and any other with its tag. */
-export function FindingChooser({ view, draft, change, onClose }: Drafting & { view: TrialView; onClose(): void }) {
+export function FindingChooser({ view, draft, onChosen, onClose }: ChooserProps) {
   const { value: findings, error } = useQuery('findings', { task: view.task });
   const own = useOwnOpinion(view.trial);
   const [title, setTitle] = useState('');
   const [kind, setKind] = useState(own?.tag === 'ambiguity' ? 'ambiguity' : 'defect');
   const creating = useAttempt();
   const choose = (finding: string | undefined): void => {
-    change({ finding });
+    onChosen(finding);
     if (own?.tag && draft.tests.length === 0 && finding !== own.finding) {
       saveTag({ trials: [view.trial], tag: own.tag, note: own.note, quotes: own.quotes, ruling: own.ruling, finding });
     }

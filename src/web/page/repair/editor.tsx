@@ -27,10 +27,10 @@ export function Editor({ finding, source, onSaved, onClose }: EditorProps) {
   const box = useRef<HTMLTextAreaElement>(null);
   const edit = unsaved.get(finding);
   const opened = edit?.opened ?? asked.value;
-  const line = source && source.file === opened?.file ? (source.failingLines[0] ?? source.line) : 1;
   useEffect(() => {
-    if (opened && box.current) placeCaret(box.current, line);
-  }, [opened, line]);
+    if (opened && box.current)
+      placeCaret(box.current, source?.file === opened.file ? lineOf(source, opened.text ?? '') : 1);
+  }, [opened, source]);
   if (!opened) return <Pending error={asked.error} />;
 
   const close = (): void => {
@@ -95,6 +95,13 @@ export function Editor({ finding, source, onSaved, onClose }: EditorProps) {
       )}
     </div>
   );
+}
+
+/** The finding's earlier steps may have moved the test, so its first line is looked for near where it was. */
+function lineOf({ text, line, failingLines: [failing = line] }: SourceView, file: string): number {
+  const first = text.split('\n', 1)[0]?.trim();
+  const shifts = file.split('\n').flatMap((other, index) => (other.trim() === first ? index + 1 - line : []));
+  return failing + (shifts.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0);
 }
 
 function placeCaret(box: HTMLTextAreaElement, line: number): void {

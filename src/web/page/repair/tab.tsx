@@ -21,9 +21,9 @@ export function RepairTab({ view, draft, change, source }: Drafting & { view: Tr
     findings.find(({ id }) => nameOf(id) === route.finding) ??
     findings.find(({ id }) => id === draft.finding) ??
     findings[0];
-  const onChosen: Drafting['change'] = (part) => {
-    change(part);
-    adjust({ finding: part.finding && nameOf(part.finding) });
+  const onChosen = (finding: string | undefined): void => {
+    change({ finding });
+    adjust({ finding: finding && nameOf(finding) });
   };
   return (
     <>
@@ -59,7 +59,7 @@ export function RepairTab({ view, draft, change, source }: Drafting & { view: Tr
           </p>
         ))}
       </Scroller>
-      {starting && <FindingChooser {...{ view, draft }} change={onChosen} onClose={() => setStarting(false)} />}
+      {starting && <FindingChooser {...{ view, draft }} onChosen={onChosen} onClose={() => setStarting(false)} />}
     </>
   );
 }

@@ -15,7 +15,7 @@ export interface Draft {
 
 export interface Drafting {
   draft: Draft;
-  change(part: Partial<Draft>): void;
+  change(part: Partial<Draft> | ((latest: Draft) => Partial<Draft>)): void;
 }
 
 /** Kept while the page is open, so that looking at another trial loses nothing. */
@@ -32,8 +32,8 @@ export function useDraft(trial: string): [Draft, Drafting['change']] {
   const [, redraw] = useState({});
   const { note = '', finding, quotes = [] } = useOwnOpinion(trial) ?? {};
   const current = (): Draft => drafts.get(trial) ?? { note, finding, quotes, tests: [], ruling: false };
-  const change = (part: Partial<Draft>): void => {
-    drafts.set(trial, { ...current(), ...part });
+  const change: Drafting['change'] = (part) => {
+    drafts.set(trial, { ...current(), ...(typeof part === 'function' ? part(current()) : part) });
     redraw({});
   };
   return [current(), change];

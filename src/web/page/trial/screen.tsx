@@ -51,6 +51,12 @@ export function TrialScreen(props: Omit<TagBarProps, 'draft' | 'change'>) {
   const tab = tabs.find((name) => name === route.tab) ?? (tabs[0] as Tab);
   useKeys(Object.fromEntries(tabs.map((name) => [all.indexOf(name) + 1, () => adjust({ tab: name })])));
 
+  const onJudged = (trials: string[]): void => {
+    // The next trial opens on its failures, which another tab would cover.
+    if (!wide) adjust({ tab: undefined });
+    props.onJudged(trials);
+  };
+
   const failures = <Failures {...{ view, draft, change, test, setTest }} />;
   const panels: Record<Tab, React.ReactNode> = {
     failures,
@@ -81,7 +87,7 @@ export function TrialScreen(props: Omit<TagBarProps, 'draft' | 'change'>) {
           {(settled || tab === 'failures') && panels[tab]}
         </div>
       </div>
-      <TagBar {...props} {...{ draft, change }} />
+      <TagBar {...props} {...{ draft, change, onJudged }} />
     </>
   );
 }

@@ -32,7 +32,7 @@ function selectedQuote(): Draft['quotes'][number] | undefined {
 }
 
 export function TagBar({ view, group, draft, change, onJudged, onUndo }: TagBarProps) {
-  const { blind } = useSession();
+  const { blind, reviewer } = useSession();
   const own = useOwnOpinion(view.trial);
   const noteBox = useRef<HTMLInputElement>(null);
   const [choosing, setChoosing] = useState(false);
@@ -44,14 +44,13 @@ export function TagBar({ view, group, draft, change, onJudged, onUndo }: TagBarP
     ruling: draft.ruling || undefined,
   };
 
+  /** The trial stays in view until each of its tests has a tag. */
   const tagTests = async (tag: Tag): Promise<void> => {
-    const [mark] = (await saveTag({ trials: [view.trial], tag, tests: draft.tests, ...details })) ?? [];
-    if (!mark) return;
+    // Cleared at once, so that tests chosen during the save start a choice of their own.
     change({ tests: [], note: '', quotes: [], finding: undefined });
-    const judged = new Set(
-      mark.opinions.flatMap((one) => (one.reviewer === mark.opinions.at(-1)?.reviewer && one.tests) || []),
-    );
-    if (judged.size >= view.failing && shown.current) onJudged([view.trial]);
+    const [mark] = (await saveTag({ trials: [view.trial], tag, tests: draft.tests, ...details })) ?? [];
+    const judged = mark?.opinions.flatMap((opinion) => (opinion.reviewer === reviewer && opinion.tests) || []);
+    if (new Set(judged).size >= view.failing && shown.current) onJudged([view.trial]);
   };
   const judge = (tag: Tag, wholeGroup: boolean): void => {
     if (draft.tests.length > 0)
@@ -141,7 +140,13 @@ export function TagBar({ view, group, draft, change, onJudged, onUndo }: TagBarP
           Undo <kbd>u</kbd>
         </button>
       </div>
-      {choosing && <FindingChooser {...{ view, draft, change }} onClose={() => setChoosing(false)} />}
+      {choosing && (
+        <FindingChooser
+          {...{ view, draft }}
+          onChosen={(finding) => change({ finding })}
+          onClose={() => setChoosing(false)}
+        />
+      )}
     </section>
   );
 }

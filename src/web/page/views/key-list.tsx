@@ -13,6 +13,7 @@ const KEYS = [
   ['x X', 'Choose that test, or all with its message, to tag them separately'],
   ['r', 'Make the next tag a ruling'],
   ['1 2 3 4 5 6 7', 'Failures, submission, reference, log, trajectory, other trials, repair'],
+  ['e', 'In the repair tab, edit the test'],
   ['/ s', 'Search the queue; search the open tab'],
   ['Esc', 'Leave a text box'],
 ] as const;
