@@ -7,7 +7,7 @@ import type { Facts } from '../../audit/trial.js';
 import { UserError } from '../../support/errors.js';
 import { numberAt, parseJson } from '../../support/json.js';
 import { type FileTree, writeTree } from '../../support/tree.js';
-import { knownFacts } from './facts.js';
+import { knownFacts } from '../shared/known-facts.js';
 
 const PROGRAM = 'scb-check';
 const SECONDS = 300;

@@ -6,7 +6,7 @@ import { type JsonObject, stringAt } from '../../support/json.js';
 import { escapeRegExp } from '../../support/text.js';
 import { type FileTree, readTree } from '../../support/tree.js';
 import type { Entry, ReadContext } from '../benchmark.js';
-import { knownFacts } from './facts.js';
+import { knownFacts } from '../shared/known-facts.js';
 import { readObject } from './files.js';
 import { isProblemDefinition, isRun } from './layout.js';
 import { CONFIG, FORMAT, type ProblemConfig, problemConfigOf } from './problem.js';
