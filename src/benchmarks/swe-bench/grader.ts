@@ -74,7 +74,7 @@ function planRun({ task, evaluator, submission }: RunRequest): RunSpec {
       ? `its ${SCRIPT} uses the fixed path ${WORKDIR}`
       : undefined,
     outputFolder: OUTPUT,
-    user: 'root',
+    user: '0',
     env: {},
     network,
     timeoutSeconds,
@@ -100,5 +100,5 @@ function baseFilesRun(task: Task): RunSpec | undefined {
   });
   if (copies.length === 0) return undefined;
   const limits = { env: {}, network: false, timeoutSeconds: 120 };
-  return { files: new Map(), script: copies.join('\n'), outputFolder: OUTPUT, user: 'root', ...limits };
+  return { files: new Map(), script: copies.join('\n'), outputFolder: OUTPUT, user: '0', ...limits };
 }
