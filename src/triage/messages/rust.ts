@@ -12,7 +12,7 @@ const PHRASES: Phrase[] = [
 
 /** Rust's `assert_eq!` and its kin, and panics that print a diff. */
 export const readRust: MessageReader = (message) => {
-  const diff = /^( *).*\bdiff\b.*\bexpected\b.*\bactual\b.*\n/im.exec(message);
+  const diff = /^( *)(?=\S).{0,80}\bdiff\b.{0,40}\bexpected\b.{0,40}\bactual\b.*\n/im.exec(message);
   const found = diff
     ? byDiff(message.slice(diff.index + diff[0].length).replace(new RegExp(`^${diff[1]}`, 'gm'), ''), '-')
     : byPhrases(message, PHRASES);

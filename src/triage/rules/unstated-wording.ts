@@ -37,7 +37,7 @@ function unstatedIn({ test, message, values }: Failure, view: TrialView): Sugges
   return values.flatMap((one) => {
     if (one.relation !== 'contain' && one.relation !== 'match') return [];
     const wordings = wordingsOf(one);
-    const isProse = /\p{L}{2} \p{L}{2}/u.test(one.actual);
+    const isProse = /\p{L}{2} \p{L}/u.test(one.actual);
     if (!isProse || wordings.length === 0 || wordings.some((wording) => wording.length < 3)) return [];
     if (wordings.some((wording) => prescribes(view.instruction ?? '', wording))) return [];
     const source = view.task && locateTest(test, view.task.files);
