@@ -29,7 +29,28 @@ const sourceSchema = {
 const overrideSchema = {
   type: 'object',
   additionalProperties: false,
-  properties: { image: text, folder: text, workdir: text },
+  properties: {
+    image: text,
+    folder: text,
+    workdir: text,
+    root: text,
+    mounts: { type: 'object', additionalProperties: text },
+  },
+} as const;
+
+const kubernetesSchema = {
+  type: 'object',
+  additionalProperties: false,
+  properties: {
+    context: text,
+    namespace: { type: 'string', pattern: '^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$' },
+    max_jobs: { type: 'integer', minimum: 1, maximum: 10_000 },
+    wait_seconds: { type: 'integer', minimum: 1, maximum: 86_400 },
+    require_network_policy: { type: 'boolean' },
+    node_selector: { type: 'object', additionalProperties: { type: 'string' } },
+    image_pull_secrets: names,
+    runtime_class: text,
+  },
 } as const;
 
 const citedSchema = {
@@ -90,6 +111,7 @@ export const settingsSchema = {
       },
     },
     environments: { type: 'object', additionalProperties: overrideSchema },
+    kubernetes: kubernetesSchema,
     report: reportSchema,
   },
 } as const;
@@ -97,6 +119,7 @@ export const settingsSchema = {
 type SettingsFile = Static<typeof settingsSchema>;
 export type Source = Static<typeof sourceSchema>;
 export type Population = NonNullable<SettingsFile['population']>;
+export type KubernetesSettings = Static<typeof kubernetesSchema>;
 export type ReportSettings = Static<typeof reportSchema>;
 export type CitedScore = Static<typeof citedSchema>;
 export type Policy = Required<NonNullable<SettingsFile['policy']>>;

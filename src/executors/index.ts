@@ -1,16 +1,19 @@
+import type { Settings } from '../audit/settings.js';
 import { UserError } from '../support/errors.js';
 import type { Executor } from './executor.js';
 
+type ExecutorSettings = Pick<Settings, 'kubernetes'>;
+
 // Clients are large, so each is loaded only when asked for.
-const executors: Record<string, () => Promise<Executor>> = {
+const executors: Record<string, (settings: ExecutorSettings) => Promise<Executor>> = {
   docker: async () => (await import('./docker/index.js')).dockerExecutor(),
   process: async () => (await import('./process.js')).processExecutor,
 };
 
 export const executorNames: readonly string[] = Object.keys(executors);
 
-export async function executorNamed(name: string): Promise<Executor> {
+export async function executorNamed(name: string, settings: ExecutorSettings = {}): Promise<Executor> {
   const load = Object.hasOwn(executors, name) ? executors[name] : undefined;
   if (!load) throw new UserError(`There is no executor "${name}". The executors are: ${executorNames.join(', ')}.`);
-  return load();
+  return load(settings);
 }
