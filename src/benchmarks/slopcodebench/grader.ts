@@ -83,9 +83,10 @@ function assetVariables({ assets }: ProblemConfig): Record<string, string> {
 /** An environment that has pytest was prepared for this, and is used as it is. The published one has only uv. */
 function scriptFor({ entryFile, testDependencies }: ProblemConfig, { name, timeoutSeconds = 0 }: Checkpoint): string {
   const entry = shellQuote(`${entryFile}.py`);
+  // The folder comes first: until it has read conftest.py, pytest can take an option with a space for the path.
   const pytest = (entrypoint: string): string =>
     `${ROOT}/${DRIVER_FILE} ${ROOT}${OUTPUT}/${REPORT} ${Math.trunc(timeoutSeconds)} ` +
-    `--entrypoint=${entrypoint} --checkpoint=${shellQuote(name)} -vv ${TESTS}`;
+    `${TESTS} --entrypoint=${entrypoint} --checkpoint=${shellQuote(name)} -vv`;
   const packages = [...PACKAGES, ...testDependencies].map((dependency) => shellQuote(`--with=${dependency}`));
   return `cd / || exit
 python=$(type -ap python3 | while read -r one; do "$one" -c ${shellQuote(WHERE_IF_PYTEST)} 2> /dev/null && break; done)
