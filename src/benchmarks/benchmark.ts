@@ -122,8 +122,8 @@ export interface TaskFormat {
   instructionFile?(part: string): string;
   /** An unfolded task as the files of its folder, where those are not simply the evaluator and `instruction.md`. */
   ownFiles?(task: Task, files: FileTree): FileTree;
-  /** An unfolded task as its entry in the benchmark's list of tasks, for a format that has no folder for each. */
-  ownRecord?(task: Task, files: FileTree, baseFiles?: FileTree): JsonObject;
+  /** An unfolded task as its entry in the benchmark's list of tasks, for a format that has no folder for each. Undefined if no entry can say it. */
+  ownRecord?(task: Task, files: FileTree, baseFiles?: FileTree): JsonObject | undefined;
   testList?: TestList;
   grader(task: Task): SandboxGrader | LocalGrader;
   regrader?: Regrader;

@@ -14,6 +14,7 @@ import {
   trialDetail,
   UserError,
 } from '../../src/index.js';
+import { exportTasks } from '../../src/publish/export.js';
 import { readFiles, temporaryFolder } from '../support/files.js';
 import { writeFinding } from '../support/synthetic/benchmark.js';
 
@@ -28,6 +29,8 @@ export interface Fixture {
   correction?: { task: string; trial: string; finding: object; files?: Record<string, string> };
   /** Whether every scored submission can be replayed with the process executor. True by default. */
   replays?: boolean;
+  /** Whether `export` can write its tasks. True by default, and the finding's first step is then a `replace`. */
+  exports?: boolean;
 }
 
 interface Written {
@@ -118,6 +121,23 @@ export function conformance(fixture: Fixture): void {
         assert.deepEqual(await changed(), [trial]);
         assert.equal((await rerun(audit, { executor: 'process' })).executed, 0);
       });
+
+      if (fixture.exports !== false) {
+        it('exports the corrected task in a form that it reads back', async () => {
+          const { task, finding } = fixture.correction;
+          const target = temporaryFolder();
+          assert.deepEqual((await exportTasks(audit, target)).skipped, []);
+          const format = benchmarkNamed(fixture.format);
+          const context = { root: target, archive: temporaryFolder(), options: {}, report: () => {} };
+          const tasks = [];
+          for await (const exported of format.readTasks(context)) tasks.push(exported);
+          const [step] = (finding as { steps: { file: string; old: string; new: string }[] }).steps;
+          const textOf = (one): string => format.unfold(one).get(step.file).content.toString();
+          const squeezed = (text: string): string => text.replace(/\s+/g, '');
+          const corrected = textOf(audit.task(task)).replace(step.old, () => step.new);
+          assert.deepEqual(tasks.map(textOf).map(squeezed), [squeezed(corrected)]);
+        });
+      }
     }
 
     it('never writes to the archive', () => assert.deepEqual(readFiles(folder, 'latin1'), pristine));

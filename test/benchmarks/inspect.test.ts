@@ -28,6 +28,7 @@ const resultsOf = (total: number, figures: object, rest = {}) => {
 
 conformance({
   format: 'inspect',
+  exports: false,
   write: (folder) => ({
     archive: writeFiles(folder, {
       'first.eval': evalZip(membersOf(headerOf(), samples), 93),

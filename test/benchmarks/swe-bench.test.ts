@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { sweBench } from '../../src/benchmarks/swe-bench/index.js';
+import { readRecords } from '../../src/benchmarks/swe-bench/records.js';
+import { exportTasks } from '../../src/publish/export.js';
 import { audited } from '../support/audited-archive.js';
 import { editFile, temporaryFolder, writeFiles } from '../support/files.js';
 import { INSTANCE, idOf, SweArchive, solution } from '../support/synthetic/swe-bench.js';
@@ -55,6 +57,25 @@ describe('swe-bench: corrections', () => {
     assert.equal(facts.benchmarkVersion, 'SWE-bench harness 4');
     const { state, changed, kinds } = await correct(INSTANCE, drop(ghost));
     assert.deepEqual([state, changed, kinds], ['verified', repaired, ['regrade']]);
+  });
+
+  it('exports the row with only its list changed, and no row that the harness would grade otherwise', async () => {
+    const rows = swe.rows();
+    const { correct, audit } = await audited(swe.archive, { tasks: rows });
+    await correct(INSTANCE, drop(ghost));
+    const target = temporaryFolder();
+    await exportTasks(audit, target);
+    const [original] = await readRecords(rows);
+    assert.deepEqual(await readRecords(path.join(target, 'swe-bench-tasks.json')), [
+      { ...original, PASS_TO_PASS: [idOf('test_name')] },
+    ]);
+
+    const task = audit.task(INSTANCE);
+    const files = sweBench.unfold(task);
+    const mapped = sweBench.testList.read(files).map((test) => ({ ...test, alternatives: ['other'] }));
+    assert.equal(sweBench.ownRecord(task, sweBench.testList.write(files, mapped)), undefined);
+    const rowless = (await audited(swe.archive)).audit.task(INSTANCE);
+    assert.equal(sweBench.ownRecord(rowless, sweBench.unfold(rowless)), undefined);
   });
 
   it('regrades by the rule of the harness version, under which a skip may be a failure', async () => {

@@ -42,6 +42,17 @@ export function fold(task: Task, files: FileTree): Evaluator {
   return evaluator;
 }
 
+/** `instruction.md` is kept though no problem has it: a change to it names no checkpoint, and must be refused, not lost. */
+export function ownFiles(task: Task, files: FileTree): FileTree {
+  const specs = configOf(task).checkpoints.map(({ name }) => [instructionFile(name), `${name}.md`] as const);
+  const renamed = new Map([[INSTRUCTION, INSTRUCTION], ...specs]);
+  const instructions = [...files].flatMap(([name, file]) => {
+    const own = renamed.get(name);
+    return own ? [[own, file] as const] : [];
+  });
+  return new Map([...fold(task, files), ...instructions]);
+}
+
 export function configIn(evaluator: Evaluator): ProblemConfig {
   const file = VERIFIER + CONFIG;
   return problemConfigOf(parseYaml(evaluator.get(CONFIG)?.content ?? Buffer.alloc(0), file), file);

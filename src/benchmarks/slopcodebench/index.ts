@@ -1,5 +1,5 @@
 import type { Benchmark } from '../benchmark.js';
-import { fold, instructionFile, unfold } from './folding.js';
+import { fold, instructionFile, ownFiles, unfold } from './folding.js';
 import { grader } from './grader.js';
 import { detect } from './layout.js';
 import { FORMAT } from './problem.js';
@@ -16,6 +16,7 @@ export const slopCodeBench: Benchmark = {
   unfold,
   fold,
   instructionFile,
+  ownFiles,
   grader: () => grader,
   references,
   empties,

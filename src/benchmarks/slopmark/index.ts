@@ -1,5 +1,5 @@
 import type { Benchmark } from '../benchmark.js';
-import { fold, unfold } from './definition.js';
+import { definitionIn, fold, unfold } from './definition.js';
 import { empties, grader, readControl } from './grader.js';
 import { detect } from './runs.js';
 import { readTasks } from './tasks.js';
@@ -15,6 +15,7 @@ export const slopmark: Benchmark = {
   readTests,
   unfold,
   fold,
+  ownRecord: (task, files) => definitionIn(fold(task, files)),
   grader,
   references: () => [],
   empties,

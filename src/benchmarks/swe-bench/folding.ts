@@ -7,6 +7,7 @@ import { CRITERIA, criteriaFile, readCriteria } from './criteria.js';
 import { joinScript, SCRIPT, splitScript, withNewFiles } from './eval-script.js';
 import { instanceOf } from './tasks.js';
 
+export const TEST_PATCH = 'test.patch';
 export const SETTINGS = 'harness.json';
 
 export const patchNameOf = (task: Task): string => `the test_patch of ${task.id}`;
@@ -34,5 +35,5 @@ export function fold(task: Task, files: FileTree, baseFiles?: FileTree): Evaluat
     const joined = joinScript(withNewFiles(toByteString(frame), testPatch, patch), patch);
     evaluator.set(SCRIPT, fileOf(fromByteString(joined)));
   }
-  return evaluator.set('test.patch', fileOf(content)).set(SETTINGS, fileOf(`${JSON.stringify(settings, null, 2)}\n`));
+  return evaluator.set(TEST_PATCH, fileOf(content)).set(SETTINGS, fileOf(`${JSON.stringify(settings, null, 2)}\n`));
 }

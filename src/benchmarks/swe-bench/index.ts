@@ -3,6 +3,7 @@ import { emptyPatch, readPatchControl } from '../shared/patch-control.js';
 import { testList } from './criteria.js';
 import { fold, unfold } from './folding.js';
 import { grader } from './grader.js';
+import { ownRecord } from './own-record.js';
 import { regrader } from './regrader.js';
 import { detect } from './runs.js';
 import { instanceOf, readTasks } from './tasks.js';
@@ -18,6 +19,7 @@ export const sweBench: Benchmark = {
   readTests,
   unfold,
   fold,
+  ownRecord,
   testList,
   grader,
   regrader,

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { digestOfTestIds, type Task } from '../../audit/task.js';
 import { unique } from '../../support/collections.js';
-import { stringAt } from '../../support/json.js';
+import { type JsonObject, stringAt } from '../../support/json.js';
 import { count, sample, toByteString } from '../../support/text.js';
 import type { ReadContext } from '../benchmark.js';
 import { knownFacts } from '../shared/known-facts.js';
@@ -32,6 +32,8 @@ export interface Instance {
   testPatch: string;
   criteria: Criteria;
   settings: RunSettings;
+  /** The dataset's row, with the fields above emptied. It has no fields where only the archive was given. */
+  row: JsonObject;
 }
 
 export function instanceOf(task: Task): Instance {
@@ -115,6 +117,7 @@ function taskOf(row: Row, witnesses: readonly Witness[], options: Options, repor
     script,
     testPatch,
     criteria,
+    row: outlineOf(record),
     settings: {
       harness: (scripted ?? witnesses[0])?.harness ?? options.harness ?? (text('eval_script') ? 5 : 4),
       network: options.network === 'true',
@@ -137,6 +140,19 @@ function taskOf(row: Row, witnesses: readonly Witness[], options: Options, repor
     facts: knownFacts(facts),
     detail: { ...instance },
   };
+}
+
+function outlineOf(record: JsonObject): JsonObject {
+  const held = ['problem_statement', 'patch', 'test_patch', 'eval_script', ...GROUPS];
+  const outline = ([key, value]: [string, unknown]): [string, unknown] => {
+    if (value && held.includes(key)) return [key, Array.isArray(value) ? [] : ''];
+    return [key, value];
+  };
+  // Parquet's whole numbers arrive as bigints, which JSON cannot hold.
+  const json = JSON.stringify(Object.entries(record).map(outline), (_key, value) =>
+    typeof value === 'bigint' ? Number(value) : value,
+  );
+  return Object.fromEntries(JSON.parse(json));
 }
 
 /** The ids that the reports graded. Before version 5 they leave out a skipped test, so the log is asked about the rest. */

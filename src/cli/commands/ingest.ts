@@ -2,7 +2,7 @@ import { locateAudit } from '../../audit/workspace.js';
 import { ingest } from '../../ingest/ingest.js';
 import { Audit } from '../../store/audit.js';
 import { UserError } from '../../support/errors.js';
-import { defineCommand, listOption, textOption } from '../command.js';
+import { defineCommand, keysAndValues, listOption, textOption } from '../command.js';
 import { emit } from '../output.js';
 import { ingestView } from '../views/ingest.js';
 
@@ -21,7 +21,7 @@ export default defineCommand(
       .option('verbose', { type: 'boolean', describe: 'List everything that was skipped' })
       .example('$0 ingest archives/run-1 --tasks archives/tasks', 'Record a source and read it'),
   async (args) => {
-    const options = Object.fromEntries((args.option ?? []).map(keyAndValue));
+    const options = keysAndValues('--option', args.option);
     // Ingest brings the index up to date itself.
     const audit = new Audit(locateAudit(args));
     try {
@@ -40,9 +40,3 @@ export default defineCommand(
     }
   },
 );
-
-function keyAndValue(option: string): [string, string] {
-  const at = option.indexOf('=');
-  if (at < 1) throw new UserError(`--option takes KEY=VALUE, not "${option}".`);
-  return [option.slice(0, at), option.slice(at + 1)];
-}

@@ -16,11 +16,14 @@ export default defineCommand(
 
 function view(result: Status): (string | false)[] {
   const { tasks, trials, passes, failures, excluded, ingested, skipped, unreviewed, disputed, findings } = result;
+  const { taskFiles } = result;
   const states = [...groupBy(findings, ({ status, state }) => (status === 'draft' ? status : state))];
   return [
     style.bold(`Audit ${printableLine(result.audit)}`),
     `  ${count(trials, 'trial')} of ${count(tasks, 'task')}: ${count(passes, 'pass', 'passes')}, ${count(failures, 'failure')}, ${excluded} excluded`,
     ingested > trials && `  ${ingested - trials} more are outside the population`,
+    taskFiles.tasks > 0 &&
+      `  Task files: ${count(taskFiles.tasks, 'task')}${taskFiles.parts > 0 ? ` in ${count(taskFiles.parts, 'part')}` : ''}`,
     skipped > 0 && `  ${skipped} skipped at ingest ("rescore ingest" lists them)`,
     `  Review: ${unreviewed} unreviewed, ${disputed} disputed`,
     `  Findings: ${states.map(([state, group]) => `${group.length} ${state.replace('no-steps', 'without steps')}`).join(', ') || 'none'}`,
