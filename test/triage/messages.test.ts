@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fc from 'fast-check';
 import { slightDifference } from '../../src/triage/differences.js';
 import { extractValues } from '../../src/triage/messages/index.js';
 
@@ -156,6 +157,53 @@ describe('extractValues', () => {
         extractValues(message).map(({ abbreviated }) => abbreviated),
         [true],
       );
+  });
+
+  it('does not take two values for equal because a long gap in them was cut', () => {
+    const gap = ' '.repeat(300);
+    const [values] = extractValues(`Expected: "a${gap}b"\nReceived: "a${gap}\t${gap}b"`);
+    assert.equal(values.abbreviated, true);
+  });
+
+  // A fuzzer found these. Each took from seconds to hours.
+  const padding = {
+    'lines of spaces': `${' '.repeat(1800)}\n`.repeat(50),
+    'carriage returns': '\r'.repeat(90_000),
+    'line separators': '\u2028'.repeat(90_000),
+    'a path that never ends': `\n  File "${`${'a/b'.repeat(600)}\n`.repeat(50)}a.py", line 1`,
+  };
+  for (const [name, text] of Object.entries(padding)) {
+    it(`reads a message that ends in ${name}`, () => {
+      for (const message of ['expected 1 to be 2', unittest('f()', '1 != 2'), rust('  left: 1\n right: 2')]) {
+        const [{ expected, actual }] = extractValues(`${message}\n.${text}!`);
+        assert.deepEqual([expected, actual], ['2', '1']);
+      }
+    });
+  }
+
+  it('reads a diff of thousands of runs', () => {
+    assert.equal(extractValues(`- Expected\n+ Received\n\n${'- a\n+ b\n  c\n'.repeat(8000)}`).length, 8000);
+  });
+
+  it('reads any splice of two messages without throwing, and gives values of a bounded size', () => {
+    const message = fc.constantFrom(...Object.values(cases).map(([text]) => text));
+    fc.assert(
+      fc.property(
+        message,
+        fc.nat(200),
+        fc.string({ unit: 'binary' }),
+        message,
+        fc.nat(200),
+        (a, to, noise, b, from) => {
+          const spliced = a.slice(0, to) + noise + b.slice(from);
+          for (const values of extractValues(spliced)) {
+            slightDifference(values);
+            assert.ok(values.expected.length <= spliced.length && values.actual.length <= spliced.length);
+          }
+        },
+      ),
+      { seed: 1, numRuns: 1000 },
+    );
   });
 });
 

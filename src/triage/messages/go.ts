@@ -1,4 +1,4 @@
-import { byDiff, byPhrases, type MessageReader, type Phrase, type Values } from './values.js';
+import { byDiff, byPhrases, type MessageReader, type Phrase, placed, type Values } from './values.js';
 
 const UNMARSHAL: Phrase = [
   /cannot unmarshal (?:number )?(?<actual>\S+) into Go (?:struct field \S+|value) of type (?<expected>\S+)/,
@@ -27,9 +27,9 @@ const GOT = '(?:got|actual|received|have)';
 /** `testing` has no assertions, so these are the customary ways to word `t.Errorf`. */
 const TESTING: Phrase[] = [
   UNMARSHAL,
-  [/^\s*Expected: +no error\n\s*Actual: +(?<actual>.*)/m, 'outcome', { expected: 'no error' }],
-  [new RegExp(`^\\s*${WANT} *: +(?<expected>.*)\\n\\s*${GOT} *: +(?<actual>.*)`, 'im'), 'equal'],
-  [new RegExp(`^\\s*${GOT} *: +(?<actual>.*)\\n\\s*${WANT} *: +(?<expected>.*)`, 'im'), 'equal'],
+  [/^[ \t]*Expected: +no error\n\s*Actual: +(?<actual>.*)/m, 'outcome', { expected: 'no error' }],
+  [new RegExp(`^[ \\t]*${WANT} *: +(?<expected>.*)\\n\\s*${GOT} *: +(?<actual>.*)`, 'im'), 'equal'],
+  [new RegExp(`^[ \\t]*${GOT} *: +(?<actual>.*)\\n\\s*${WANT} *: +(?<expected>.*)`, 'im'), 'equal'],
   [
     new RegExp(
       `\\b(?:contain|mention|includ|start)\\w*(?: with)?:? (?<expected>"(?:\\\\.|[^"\\\\])*")[,;]? (?:but )?${GOT}:? (?<actual>.*)`,
@@ -60,7 +60,7 @@ export function goEntries(message: string): GoEntry[] {
 
 /** The `Error:` field of a testify report. */
 export function testifyError(text: string): string | undefined {
-  return /^\s*Error: +\t(.*(?:\n[ \t]*\t +\t.*)*)/m.exec(text)?.[1]?.replace(/^[ \t]*?\t +\t/gm, '');
+  return /^[ \t]*Error: +\t(.*(?:\n[ \t]*\t +\t.*)*)/m.exec(text)?.[1]?.replace(/^[ \t]*?\t +\t/gm, '');
 }
 
 /** What one call of `t.Errorf`, or one of testify's assertions, wrote. */
@@ -75,4 +75,4 @@ export function readGoText(text: string): Values[] {
 
 /** Go's `testing`, testify and go-cmp. */
 export const readGo: MessageReader = (message) =>
-  goEntries(message).flatMap(({ file, line, text }) => readGoText(text).map((values) => ({ ...values, file, line })));
+  goEntries(message).flatMap(({ file, line, text }) => placed(readGoText(text), { file, line }));

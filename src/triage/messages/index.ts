@@ -19,8 +19,9 @@ function readUnmarked(message: string): Values[] {
   return found.find((values) => values.length > 0) ?? [];
 }
 
-/** Messages are untrusted, and some patterns take time in the square of a line's length. */
-const LIMITS = { line: 2000, message: 100_000 };
+/** Messages are untrusted, and some patterns take time in the square of a line's length, or of a gap's. */
+const LIMITS = { line: 2000, gap: 200, message: 100_000 };
+const LONG_GAP = new RegExp(`\\s{${LIMITS.gap},}`, 'g');
 const CUT = '[cut]';
 
 /** A message without its colours, and of a bounded size. */
@@ -31,12 +32,13 @@ export function plainMessage(message: string): string {
     bounded
       // biome-ignore lint/suspicious/noControlCharactersInRegex: some reporters drop the escape and keep the rest.
       .replace(/\x1b\[[\d;]*m|(?<!\\x1b|\\u001b|\\033|\\e|\\u\{1b\})\[(?:2|22|3[129]|7|27)m/gi, '')
-      .split(/\r?\n/)
+      .replace(LONG_GAP, (gap) => gap.slice(0, LIMITS.gap / 4) + CUT + gap.slice(-LIMITS.gap / 4))
+      // All that a pattern takes for the end of a line.
+      .split(/\r\n|[\n\r\u2028\u2029]/)
       .map((line) =>
         line.length > LIMITS.line ? line.slice(0, LIMITS.line / 2) + CUT + line.slice(-LIMITS.line / 2) : line,
       )
       .join('\n')
-      .replace(/\n(?:[ \t]*\n){20,}/g, '\n\n')
   );
 }
 

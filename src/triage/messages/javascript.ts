@@ -1,20 +1,32 @@
-import { byDiff, byPhrases, type MessageReader, type Phrase, type Place, placeBy, type Values } from './values.js';
+import {
+  byDiff,
+  byPhrases,
+  type MessageReader,
+  type Phrase,
+  type Place,
+  placeBy,
+  placed,
+  type Values,
+} from './values.js';
 
 const JEST: Phrase[] = [
-  [/^\s*Expected(?: \w+)?: +(?<expected>not .*)(?:\n+\s*Received(?: \w+)?: +(?<actual>.*))?/m, 'other'],
-  [/^\s*Expected substring: +(?<expected>.*)\n+\s*Received (?:string|message): +(?<actual>.*)/m, 'contain'],
-  [/^\s*Expected pattern: +(?<expected>.*)\n+\s*Received (?:string|message): +(?<actual>.*)/m, 'match'],
-  [/^\s*Expected value: +(?<expected>.*)\n+\s*Received (?:array|set): +(?<actual>.*)/m, 'contain'],
-  [/^\s*Expected: +(?<expected>[<>]=? .*)\n\s*Received: +(?<actual>.*)/m, 'other'],
-  [/^\s*(?:Expected|Snapshot)[a-z ]*: +(?<expected>.*)\n+\s*Received[a-z ]*: +(?<actual>.*)/m, 'equal'],
+  [/^[ \t]*Expected(?: \w+)?: +(?<expected>not .*)(?:\n\s*Received(?: \w+)?: +(?<actual>.*))?/m, 'other'],
+  [/^[ \t]*Expected substring: +(?<expected>.*)\n\s*Received (?:string|message): +(?<actual>.*)/m, 'contain'],
+  [/^[ \t]*Expected pattern: +(?<expected>.*)\n\s*Received (?:string|message): +(?<actual>.*)/m, 'match'],
+  [/^[ \t]*Expected value: +(?<expected>.*)\n\s*Received (?:array|set): +(?<actual>.*)/m, 'contain'],
+  [/^[ \t]*Expected: +(?<expected>[<>]=? .*)\n\s*Received: +(?<actual>.*)/m, 'other'],
+  [/^[ \t]*(?:Expected|Snapshot)[a-z ]*: +(?<expected>.*)\n\s*Received[a-z ]*: +(?<actual>.*)/m, 'equal'],
   [/Received function did not throw/, 'outcome', { expected: 'an error', actual: 'no error' }],
-  [/\)\.toBe(?<expected>Null|Undefined)\(\)\n+\s*Received: (?<actual>.*)/, 'other'],
-  [/\)\.toBe(?<expected>Truthy|Falsy|Defined)\(\)\n+\s*Received: (?<actual>.*)/, 'outcome'],
+  [/\)\.toBe(?<expected>Null|Undefined)\(\)\n\s*Received: (?<actual>.*)/, 'other'],
+  [/\)\.toBe(?<expected>Truthy|Falsy|Defined)\(\)\n\s*Received: (?<actual>.*)/, 'outcome'],
 ];
 
 const NODE: Phrase[] = [
   [/Expected values to be [\w -]+:\n\n(?<actual>.*) !== (?<expected>.*)/, 'equal'],
-  [/loosely deep-equal:\n\n(?<actual>.*?)\n\nshould loosely deep-equal\n\n(?<expected>.*?)(?:\n\s+at |$)/s, 'equal'],
+  [
+    /loosely deep-equal:\n\n(?<actual>.{0,5000}?)\n\nshould loosely deep-equal\n\n(?<expected>.*?)(?:\n\s+at |$)/s,
+    'equal',
+  ],
   [/did not match the regular expression (?<expected>\/.*\/\w*)\. Input:\n\n(?<actual>.*)/, 'match'],
   [/Missing expected (?:exception|rejection)/, 'outcome', { expected: 'an error', actual: 'no error' }],
   [/evaluated to a falsy value/, 'outcome', { expected: 'true', actual: 'false' }],
@@ -69,7 +81,7 @@ function fromChai(message: string): Values[] {
 function placeOf(message: string): Place {
   const frame = message
     .split('\n')
-    .find((line) => /^\s*(at:?|❯) .*:\d+/.test(line) && !/node_modules|node:/.test(line));
+    .find((line) => /^[ \t]*(at:?|❯) .*:\d+/.test(line) && !/node_modules|node:/.test(line));
   return placeBy(/(?:file:\/\/|[ (])((?!file:)[^\s()]+\.[cm]?[jt]sx?):(\d+)/, frame ?? '');
 }
 
@@ -80,5 +92,5 @@ export const readJavaScript: MessageReader = (message) => {
   const readings = sentence.some(({ relation }) => relation === 'contain' || relation === 'match')
     ? [sentence]
     : [fromDiff(message), byPhrases(message, [...JEST, ...NODE, ...AVA]), sentence];
-  return (readings.find((found) => found.length > 0) ?? []).map((values) => ({ ...values, ...placeOf(message) }));
+  return placed(readings.find((found) => found.length > 0) ?? [], placeOf(message));
 };

@@ -1,4 +1,13 @@
-import { byDiff, byPhrases, type MessageReader, type Phrase, type Place, placeBy, type Values } from './values.js';
+import {
+  byDiff,
+  byPhrases,
+  type MessageReader,
+  type Phrase,
+  type Place,
+  placeBy,
+  placed,
+  type Values,
+} from './values.js';
 
 const RAISING: Phrase[] = [
   [/(?:Expected regex|Regex): (?<expected>.*)\n\s*(?:Actual message|Input): (?<actual>.*)/, 'match'],
@@ -36,9 +45,10 @@ function splitComparison(text: string): [string, string, string] | undefined {
 function fromAssert(statement: string, below: string): Values[] {
   const [left, operator, right] = splitComparison(statement) ?? [];
   if (left === undefined || right === undefined) {
-    const call = /where False = .*? = (?<actual>['"].*['"])\.(?:starts|ends)with$/ms.exec(below)?.groups;
+    const method = below.split('\n').find((line) => /['"]\.(?:starts|ends)with$/.test(line));
+    const actual = / = (['"].*['"])\.\w+$/.exec(method ?? '')?.[1];
     const affix = /with of \w+ object at \w+>\((.*)\)$/m.exec(below)?.[1];
-    if (call?.actual && affix) return [{ expected: affix, actual: call.actual, relation: 'contain' }];
+    if (actual && affix && below.includes('where False = ')) return [{ expected: affix, actual, relation: 'contain' }];
     const negated = statement.startsWith('not ');
     return [{ expected: negated ? 'false' : 'true', actual: statement.slice(negated ? 4 : 0), relation: 'outcome' }];
   }
@@ -61,9 +71,11 @@ function fromAssert(statement: string, below: string): Values[] {
 }
 
 function placeOf(message: string): Place {
-  const frames = [...message.matchAll(/^\s*File "([^"]+)", line (\d+)|^(\S+\.py):(\d+): /gm)].map(([frame]) => frame);
+  const frames = [...message.matchAll(/^[ \t]*File "([^"\n]+)", line (\d+)|^(\S+\.py):(\d+): /gm)].map(
+    ([frame]) => frame,
+  );
   const own = frames.findLast((frame) => !/(site|dist)-packages|\/lib\/python/.test(frame));
-  return placeBy(/([^\s"]+\.py)(?:", line |:)(\d+)/, own ?? '');
+  return placeBy(/(?:^|[\s"])([^\s"]+\.py)(?:", line |:)(\d+)/, own ?? '');
 }
 
 function valuesOf(message: string): Values[] {
@@ -88,9 +100,8 @@ function valuesOf(message: string): Values[] {
 }
 
 function failingLine(message: string): string {
-  return /^>.*/m.exec(message)?.[0] ?? /^\s*self\.assert.*/m.exec(message)?.[0] ?? '';
+  return /^>.*/m.exec(message)?.[0] ?? /^[ \t]*self\.assert.*/m.exec(message)?.[0] ?? '';
 }
 
 /** pytest, unittest and testtools. */
-export const readPython: MessageReader = (message) =>
-  valuesOf(message).map((values) => ({ ...values, ...placeOf(message) }));
+export const readPython: MessageReader = (message) => placed(valuesOf(message), placeOf(message));

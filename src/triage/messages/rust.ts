@@ -1,12 +1,12 @@
-import { byDiff, byPhrases, type MessageReader, type Phrase, placeBy } from './values.js';
+import { byDiff, byPhrases, type MessageReader, type Phrase, placeBy, placed } from './values.js';
 
 const PHRASES: Phrase[] = [
   [/left != right.*\n\s*left: `?(?<actual>.*?)`?,?\n\s*right: `?(?<expected>.*?)(?:`.*)?$/m, 'other'],
   // By custom the expected value is on the right. Before Rust 1.73 both stood in backticks.
-  [/^\s*left: `(?<actual>.*)`,\n\s*right: `(?<expected>.*?)`(?:'|:|$)/m, 'equal'],
-  [/^\s*left: (?<actual>.*)\n\s*right: (?<expected>.*)/m, 'equal'],
+  [/^[ \t]*left: `(?<actual>.*)`,\n\s*right: `(?<expected>.*?)`(?:'|:|$)/m, 'equal'],
+  [/^[ \t]*left: (?<actual>.*)\n\s*right: (?<expected>.*)/m, 'equal'],
   [/panic message: `?(?<actual>.*?)`?,?\n\s*expected substring: `?(?<expected>.*?)`?$/m, 'contain'],
-  [/^\s*assertion failed: /m, 'outcome', { expected: 'true', actual: 'false' }],
+  [/^[ \t]*assertion failed: /m, 'outcome', { expected: 'true', actual: 'false' }],
   [/called `Result::unwrap\(\)` on an `Err` value: (?<actual>.*)/, 'outcome', { expected: 'no error' }],
 ];
 
@@ -16,5 +16,5 @@ export const readRust: MessageReader = (message) => {
   const found = diff
     ? byDiff(message.slice(diff.index + diff[0].length).replace(new RegExp(`^${diff[1]}`, 'gm'), ''), '-')
     : byPhrases(message, PHRASES);
-  return found.map((values) => ({ ...values, ...placeBy(/ ([\w./-]{1,200}\.rs):(\d+)/, message) }));
+  return placed(found, placeBy(/ ([\w./-]{1,200}\.rs):(\d+)/, message));
 };

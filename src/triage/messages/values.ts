@@ -44,6 +44,10 @@ export function placeBy(pattern: RegExp, text: string): Place {
   return file && line ? { file, line: Number(line) } : {};
 }
 
+export function placed(found: readonly Values[], place: Place): Values[] {
+  return found.map((values) => ({ ...values, ...place }));
+}
+
 /** A pair for each run of changed lines in a diff. `expectedSign` starts the expected lines. */
 export function byDiff(diff: string, expectedSign: '-' | '+'): Values[] {
   const runs = diff.replace(/^\? .*\n?/gm, '').match(/(?:^[-+].*\n?)+/gm) ?? [];
