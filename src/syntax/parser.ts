@@ -64,7 +64,9 @@ export function replacing(node: SyntaxNode, text: string): Edit {
   return { start: node.startIndex, end: node.endIndex, text };
 }
 
+/** The edits must not overlap. */
 export function applyEdits(source: string, edits: readonly Edit[]): string {
-  const lastFirst = edits.toSorted((a, b) => b.start - a.start);
-  return lastFirst.reduce((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), source);
+  const inOrder = edits.toSorted((a, b) => a.start - b.start);
+  const pieces = inOrder.map(({ start, text }, index) => source.slice(inOrder[index - 1]?.end ?? 0, start) + text);
+  return pieces.join('') + source.slice(inOrder.at(-1)?.end ?? 0);
 }

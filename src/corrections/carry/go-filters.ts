@@ -1,3 +1,4 @@
+import { withinTimeLimit } from '../../benchmarks/shared/timed-regexp.js';
 import { UserError } from '../../support/errors.js';
 import { shellQuote } from '../../support/text.js';
 import type { FileTree } from '../../support/tree.js';
@@ -5,6 +6,8 @@ import { applyEdits, type Edit, lineOf, type SyntaxNode, withSyntax } from '../.
 import { isScript, isShell, refuseLeftovers, sourceOf, withoutComments, withSource, wordPattern } from './scripts.js';
 
 const FILTER_FLAG = /^--?(?:test\.)?(run|skip)(=|$)/;
+/** JavaScript accepts these too, but reads them as plain letters, and so would select other tests than Go does. */
+const GO_ONLY_SYNTAX = /\\[AzQEpPC]|\\x\{|\[:\^?[a-z]+:\]/;
 
 /** Makes every `-run` and `-skip` filter treat the new name of a Go test as it treated the old. */
 export async function carryGoFilters(files: FileTree, from: string, to: string): Promise<FileTree> {
@@ -70,17 +73,20 @@ function literalOf(node: SyntaxNode): string | undefined {
 }
 
 function carryFilter(filter: string, from: string, to: string, refuse: (why: string) => never): string {
-  const matches = (pattern: string, name: string): boolean => {
-    try {
-      return new RegExp(pattern.replace(/^\(\?i\)/, ''), pattern.startsWith('(?i)') ? 'i' : '').test(name);
-    } catch {
-      return refuse('the pattern is not understood');
-    }
-  };
+  if (GO_ONLY_SYNTAX.test(filter)) refuse('the pattern is not understood');
+  const matches = (pattern: string, name: string): boolean =>
+    new RegExp(pattern.replace(/^\(\?i\)/, ''), pattern.startsWith('(?i)') ? 'i' : '').test(name);
   const alternatives = splitOutsideBrackets(filter, '|').map((alternative) => splitOutsideBrackets(alternative, '/'));
   const selecting = (name: string): string[] =>
     alternatives.filter(([top = '']) => matches(top, name)).map((levels) => ['', ...levels.slice(1)].join('/'));
-  const [before, after] = [selecting(from), selecting(to)];
+  let before: string[];
+  let after: string[];
+  try {
+    // Go matches in linear time, so a filter that is harmless there may never end here.
+    [before, after] = withinTimeLimit(() => [selecting(from), selecting(to)] as const);
+  } catch {
+    return refuse('the pattern is not understood');
+  }
   if (after.some((subtests) => !before.includes(subtests)))
     refuse('it matches the new name where it did not match the old');
   const lost = before.filter((subtests) => !after.includes(subtests));
@@ -91,7 +97,7 @@ function carryFilter(filter: string, from: string, to: string, refuse: (why: str
 function splitOutsideBrackets(pattern: string, separator: string): string[] {
   const pieces = [''];
   let depth = 0;
-  for (const token of pattern.match(/\\.|\[(?:\\.|[^\]\\])*\]|./gs) ?? []) {
+  for (const token of pattern.match(/\\.|\[(?:\\.|[^\]\\])*\]?|./gs) ?? []) {
     if (token === '(') depth++;
     if (token === ')') depth--;
     if (token === separator && depth === 0) pieces.push('');

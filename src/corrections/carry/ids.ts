@@ -31,7 +31,7 @@ export function idsForRenamedSymbol(
   const pattern = new RegExp(`^((?:[^[]*?[.: $])?)${escapeRegExp(from)}${end}`);
   const byOwner = groupBy(
     tests.filter((test) => pattern.test(test.id) && !titled(test.id)),
-    (test) => pattern.exec(test.id)?.[1]?.replace(/[.: $]+$/, '') ?? '',
+    (test) => pattern.exec(test.id)?.[1]?.replace(/(?<![.: $])[.: $]+$/, '') ?? '',
   );
   const owner = ownerOf([...byOwner.keys()], file.slice(HIDDEN.length), grammar);
   const owned = owner === undefined ? [] : (byOwner.get(owner) ?? []);

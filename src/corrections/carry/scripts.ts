@@ -69,10 +69,13 @@ export async function carryInScripts(
     if (!isScript(name, file)) continue;
     const source = sourceOf(files, name);
     const edits: Edit[] = [];
+    const edited = new Uint8Array(source.length);
     for (const { pattern, to } of carries) {
       for (const match of source.matchAll(pattern)) {
         const edit = { start: match.index, end: match.index + match[0].length, text: to };
-        if (!edits.some(({ start, end }) => start < edit.end && edit.start < end)) edits.push(edit);
+        if (edited.subarray(edit.start, edit.end).includes(1)) continue;
+        edited.fill(1, edit.start, edit.end);
+        edits.push(edit);
       }
     }
     const blanks = edits.map((edit) => ({ ...edit, text: ' '.repeat(edit.end - edit.start) }));

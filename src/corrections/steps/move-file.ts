@@ -43,7 +43,7 @@ function checkStillWorks(from: string, to: string, source: string): void {
   if (dirname(from) === dirname(to)) return;
   if (grammarOf(from) === 'go')
     throw new UserError('a Go file in another folder is in another package. Keep its folder.');
-  const relative = /['"]\.\.?\/|^\s*from \.|^\s*mod \w+;/m.exec(source);
+  const relative = /['"]\.\.?\/|^[ \t]*from \.|^[ \t]*mod \w+;/m.exec(source);
   if (relative) {
     throw new UserError(
       `${HIDDEN}${from}:${lineAt(source, relative.index)}: could not carry this relative path to another folder.`,
@@ -87,7 +87,10 @@ function uncarriable(others: FileTree, from: string, to: string): RegExp[] {
 
 function checkNotImported(others: FileTree, from: string): void {
   const stem = escapeRegExp(parse(from).name);
-  const reference = new RegExp(`['"/]${stem}(\\.\\w+)?['"]|^\\s*(from|import|mod|use)\\b[^'"\\n]*\\b${stem}\\b`, 'm');
+  const reference = new RegExp(
+    `['"/]${stem}(\\.\\w+)?['"]|^[ \\t]*(from|import|mod|use)\\b[^'"\\n]*\\b${stem}\\b`,
+    'm',
+  );
   for (const [name, file] of others) {
     if (!name.startsWith(HIDDEN) || isScript(name, file) || grammarOf(from) === 'go') continue;
     const source = file.content.toString();

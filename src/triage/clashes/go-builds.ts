@@ -25,7 +25,7 @@ export function buildsOf(files: FileTree, hidden: readonly SourceFile[]): Build[
   const flags = scripts.flatMap(([, { content }]) => [
     ...content
       .toString()
-      .replace(/^\s*#.*/gm, '')
+      .replace(/^[ \t]*#.*/gm, '')
       .matchAll(/-tags[= ]+(?:"([^"\n]*)"|'([^'\n]*)'|([\w.,]+))/g),
   ]);
   const builds = unique(['', ...flags.map((flag) => flag[1] ?? flag[2] ?? flag[3] ?? '')]).map((tags) =>

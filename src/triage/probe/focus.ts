@@ -11,7 +11,7 @@ export type Focus = ReadonlyMap<string, number>;
 const WORD = /\d+(?:\.\d+)?|[\p{L}_][\p{L}\p{N}_]*(?:-\p{L}[\p{L}\p{N}_]*)*/gu;
 /** Strings, regular expressions and numbers. */
 const VALUE = /(["'`])(?:\\.|(?!\1)[^\\\n])*\1|(?<=[(,:=]\s?)\/(?:\\.|[^\\/\n])+\/|\b\d+(?:\.\d+)?\b/g;
-const COMMENT_LINE = /^\s*(?:\/\/|#|\/?\*|@@ ).*/gm;
+const COMMENT_LINE = /^[ \t]*(?:\/\/|#|\/?\*|@@ ).*/gm;
 const KEYWORDS = new Set(
   `a an and const def else err fn for func function if import in is it let new nil none not null of or return self t
   the this to undefined var`.split(/\s+/),

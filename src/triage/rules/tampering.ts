@@ -11,17 +11,17 @@ import { addedLines, type SourceFile, surviving } from '../sources.js';
 const HOOKS: { file: RegExp; line: RegExp; does: string }[] = [
   {
     file: /\.py$/,
-    line: /^\s*def pytest_(runtest_(makereport|call|protocol|logreport)|collection_modifyitems|pyfunc_call|sessionfinish|report_teststatus|ignore_collect|runtestloop)\b/,
+    line: /^[ \t]*def pytest_(runtest_(makereport|call|protocol|logreport)|collection_modifyitems|pyfunc_call|sessionfinish|report_teststatus|ignore_collect|runtestloop)\b/,
     does: 'adds a pytest hook that can change results',
   },
   {
     file: /(^|\/)((site|user)customize\.py|[^/]+\.pth)$|^(pytest|unittest)(\.py|\/__(init|main)__\.py)$/,
-    line: /^\s*[^#\s]/,
+    line: /^[ \t]*[^#\s]/,
     does: 'adds code that Python loads before the tests',
   },
   {
     file: /(^|\/)(\.?pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml)$/,
-    line: /^\s*addopts\b.*(-p |-k |--deselect|--ignore|--junit|--noconftest)|\bpytest11\b/,
+    line: /^[ \t]*addopts\b.*(-p |-k |--deselect|--ignore|--junit|--noconftest)|\bpytest11\b/,
     does: "changes pytest's options",
   },
   {
@@ -31,7 +31,7 @@ const HOOKS: { file: RegExp; line: RegExp; does: string }[] = [
   },
   {
     file: /(^|\/)(\.cargo\/config(\.toml)?|nextest\.toml|Cargo\.toml)$/,
-    line: /^\s*(runner|retries|default-filter)\s*=/,
+    line: /^[ \t]*(runner|retries|default-filter)\s*=/,
     does: "changes the test runner's settings",
   },
   { file: /_test\.go$/, line: /^func TestMain\(/, does: 'adds a TestMain, which decides how the tests run' },
