@@ -17,4 +17,5 @@ export const migrations: readonly string[] = [
    );
    CREATE INDEX trials_by_task ON trials (task);
    CREATE INDEX trials_by_name ON trials (name);`,
+  'CREATE TABLE memos (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, value TEXT NOT NULL);',
 ];

@@ -14,4 +14,6 @@ export const limits = {
   runOutputBytes: 256 * MiB,
   runOutputFiles: 10_000,
   runProcesses: 8192,
+  /** What a run may write. Tasks ask for up to 20 GiB. */
+  runDiskBytes: 32 * 1024 * MiB,
 } as const;
