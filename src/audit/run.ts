@@ -50,6 +50,21 @@ export interface RunSpec {
   timeoutSeconds: number;
 }
 
+export interface Usage {
+  /** Processors kept busy, on average. */
+  cpus: number;
+  /** The most that was seen. */
+  memoryMb: number;
+  /** The machine had no processor time to spare, so the run may have wanted more than it got. */
+  crowded?: boolean;
+}
+
+/** A compiler's cache that a run started with. */
+export interface WarmCache {
+  kind: string;
+  digest: Digest;
+}
+
 export interface RunOutput {
   /** How the script ended. Only after `exited` can its output be believed. */
   ending: 'exited' | 'timed-out' | 'out-of-memory' | 'killed' | 'output-too-large';
@@ -57,6 +72,8 @@ export interface RunOutput {
   /** Standard output and error together. */
   log: Buffer;
   files: FileTree;
+  usage?: Usage;
+  cache?: WarmCache;
 }
 
 /** An error is never a failure: it says nothing about the submission. */
@@ -100,11 +117,14 @@ export interface Receipt {
   /** The digest of all the other fields. */
   id: Digest;
   inputs: RunInputs;
-  /** Counted from 1. */
+  /** Counted from 1. A preview is 0, and stands in for none of the runs that the rules call for. */
   repeat: number;
   environment?: ResolvedEnvironment;
   result: GradedResult | { status: 'error'; cause: string };
+  ending?: RunOutput['ending'];
   exitCode?: number;
+  usage?: Usage;
+  cache?: WarmCache;
   log?: Digest;
   /** Blobs of the files that the run wrote or the regrade read, by name. */
   files: Record<string, Digest>;

@@ -7,11 +7,30 @@ export interface Availability {
   detail: string;
 }
 
+/** The machine that all of an executor's runs share. */
+export interface Capacity {
+  cpus: number;
+  memoryMb: number;
+}
+
 /** An environment that is ready to run in. */
 export interface Sandbox {
   resolved: Omit<ResolvedEnvironment, 'executor'>;
   /** Every run starts pristine. It throws only if the executor itself fails, and then nothing is known of the run. */
   run(spec: RunSpec, signal?: AbortSignal): Promise<RunOutput>;
+  /** Absent where runs do not share one machine. */
+  capacity?: Capacity;
+  /**
+   * Makes a run, and gives a sandbox in which every run starts with its own copy of what that one left in `folder`,
+   * which is directly under the root. Undefined unless the run exits with 0.
+   */
+  keeping?(
+    spec: RunSpec,
+    folder: string,
+    signal?: AbortSignal,
+  ): Promise<{ sandbox: Sandbox; digest: Digest } | undefined>;
+  /** Removes what was fetched or built for it, unless another sandbox uses it. What was there before stays. */
+  release?(): Promise<void>;
 }
 
 export interface Executor {

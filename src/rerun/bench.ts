@@ -1,3 +1,4 @@
+import type { RunSpec } from '../audit/run.js';
 import type { Evaluator, Task } from '../audit/task.js';
 import type { Submission, SubmissionRef, Trial } from '../audit/trial.js';
 import { outcomeOf } from '../audit/trial.js';
@@ -8,6 +9,7 @@ import type { TagBook } from '../review/tag-book.js';
 import type { Audit } from '../store/audit.js';
 import { refOf } from '../store/blobs.js';
 import type { Digest } from '../support/digest.js';
+import { UserError } from '../support/errors.js';
 import { digestOfTree, type FileTree } from '../support/tree.js';
 import { type KnownEnvironment, knownEnvironment } from './environments.js';
 import type { CaseTrial, Setting } from './rules/case.js';
@@ -84,6 +86,18 @@ export class Bench {
 
   submission(ref: SubmissionRef): Submission | undefined {
     return this.#submissions.get(ref.digest) ?? this.audit.blobs.getSubmission(ref);
+  }
+
+  /** The original evaluator on the repository as it is, with none of the auditor's variables, if that can be run. */
+  unpatchedRun(): RunSpec | undefined {
+    const [empty] = this.format.empties(this.task);
+    try {
+      const request = { task: this.task, evaluator: this.evaluator(this.original), hostEnv: {} };
+      return empty && this.sandboxGrader?.planRun({ ...empty, ...request });
+    } catch (error) {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    }
   }
 
   setting(kind: Setting['kind']): Setting {

@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import os from 'node:os';
 import pLimit from 'p-limit';
 import { readFindings } from '../corrections/finding.js';
 import type { Executor } from '../executors/executor.js';
@@ -8,16 +7,19 @@ import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { compareText, didYouMean, wildcardMatcher } from '../support/text.js';
+import { archivedSeconds, defaultJobs } from './claims.js';
 import { type FindingState, findingStates } from './corrections.js';
 import { chooseExecutor } from './environments.js';
+import type { Preview } from './preview.js';
 import { ProgressMeter, type RerunProgress } from './progress.js';
 import type { Replay } from './replays.js';
+import { Scheduler } from './scheduler.js';
 import { type RerunContext, rerunTask, type TaskOutcome } from './task-rerun.js';
 
 export interface RerunOptions {
   /** Defaults to `policy.executor`. */
   executor?: string | Executor;
-  /** How many runs at once. Defaults to half the processors. */
+  /** How many runs at once, memory allowing. By default, as many as keep the processors busy. */
   jobs?: number;
   /** Names or `*` patterns. All by default. */
   tasks?: string[];
@@ -25,6 +27,12 @@ export interface RerunOptions {
   replayAll?: boolean;
   /** Whether runs that ended in an error get another attempt. True by default. */
   retryErrors?: boolean;
+  /** Only run the suspected trials, once each and without controls. It changes no score. */
+  preview?: boolean;
+  /** Start every run without a warm compile cache. */
+  cold?: boolean;
+  /** Remove each image that was fetched or built, once its task is done. */
+  removeImages?: boolean;
   /** Plan only: nothing is fetched, run or written. */
   dryRun?: boolean;
   onProgress?: (progress: RerunProgress) => void;
@@ -54,14 +62,23 @@ export interface RerunReport {
   problems: string[];
   /** Filled by `replayAll`. */
   replays: Replay[];
+  /** Filled by `preview`. */
+  previews: Preview[];
   /** What is left to run. */
   plan: PlannedRuns[];
 }
+
+/** Images are fetched this many at a time, and for this many tasks beyond those that can run. */
+const TASKS_AHEAD = 2;
+
+/** Without `jobs`, the scheduler decides; no machine has room for more runs of one task than this. */
+const WIDEST = 256;
 
 /** Runs the controls, corrected runs, replays and repeats that the findings call for and that have no receipt yet. */
 export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<RerunReport> {
   const jobs = options.jobs ?? defaultJobs();
   if (!Number.isInteger(jobs) || jobs < 1) throw new UserError('--jobs must be a whole number from 1 up.');
+  if (options.preview && options.replayAll) throw new UserError('Choose one of --preview and --replay-all.');
   const chosen = chooseTasks(audit, options.tasks);
   const findings = readFindings(audit).filter(({ task }) => chosen(task));
   const corrected = findings.filter(({ steps }) => steps.length > 0).map(({ task }) => task);
@@ -72,14 +89,19 @@ export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<R
 
   const failure = new AbortController();
   const signal = AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
-  setMaxListeners(jobs + 10, signal);
+  setMaxListeners(0, signal);
   const context: RerunContext = {
     audit,
     executor: await chooseExecutor(audit, options.executor),
     tags: new TagBook(audit),
     meter: new ProgressMeter(jobs, options.onProgress),
-    runSlot: pLimit(jobs),
-    prepareSlot: pLimit(2),
+    scheduler: new Scheduler(options.jobs),
+    width: options.jobs ?? WIDEST,
+    taskSlot: pLimit(options.removeImages ? jobs + TASKS_AHEAD : Infinity),
+    prepareSlot: pLimit(TASKS_AHEAD),
+    preview: options.preview ?? false,
+    cold: options.cold ?? false,
+    removeImages: options.removeImages ?? false,
     replayAll: options.replayAll ?? false,
     retryErrors: options.retryErrors ?? true,
     dryRun: options.dryRun ?? false,
@@ -87,7 +109,7 @@ export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<R
   };
   // Every task is waited for, so that no run outlives the call.
   const settled = await Promise.all(
-    tasks.map((task) =>
+    longestFirst(audit, tasks).map((task) =>
       rerunTask(
         context,
         task,
@@ -97,7 +119,7 @@ export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<R
   );
   signal.throwIfAborted();
 
-  const outcomes = settled as TaskOutcome[];
+  const outcomes = (settled as TaskOutcome[]).sort((a, b) => compareText(a.task, b.task));
   const corrections = outcomes.flatMap((outcome) => outcome.corrections);
   return {
     executor: context.executor.name,
@@ -107,12 +129,16 @@ export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<R
     errors: unique(corrections.flatMap(({ error }) => error ?? [])),
     problems: unique(outcomes.flatMap(({ problem }) => problem ?? [])),
     replays: outcomes.flatMap((outcome) => outcome.replays),
+    previews: outcomes.flatMap((outcome) => outcome.previews),
     plan: outcomes.filter(({ remaining }) => remaining.length > 0).map(plannedRuns),
   };
 }
 
-export function defaultJobs(): number {
-  return Math.max(1, Math.floor(os.availableParallelism() / 2));
+export { defaultJobs };
+
+function longestFirst(audit: Audit, tasks: readonly string[]): string[] {
+  const timed = tasks.map((task) => ({ task, seconds: archivedSeconds(audit.catalog.trialsOfTask(task)) ?? 0 }));
+  return timed.sort((a, b) => b.seconds - a.seconds).map(({ task }) => task);
 }
 
 function chooseTasks(audit: Audit, patterns: string[] | undefined): (task: string) => boolean {

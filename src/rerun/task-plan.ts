@@ -4,6 +4,7 @@ import type { TagBook } from '../review/tag-book.js';
 import type { Bench } from './bench.js';
 import { assessPlanned, type Correction } from './corrections.js';
 import { planCorrections } from './plan.js';
+import { type Preview, previewOf } from './preview.js';
 import { assessReplays, type Replay } from './replays.js';
 import { flakyInArchive } from './rules/flaky.js';
 import type { Demand } from './rules/ledger.js';
@@ -11,6 +12,7 @@ import type { Demand } from './rules/ledger.js';
 export interface TaskStanding {
   corrections: Correction[];
   replays: Replay[];
+  previews: Preview[];
   demands: Demand[];
   /** Those that wait for controls. */
   laterDemands: Demand[];
@@ -29,7 +31,7 @@ export async function planTask(
   bench: Bench,
   findings: readonly Finding[],
   tags: TagBook,
-  replayAll: boolean,
+  { replayAll, preview }: { replayAll: boolean; preview: boolean },
 ): Promise<TaskPlan> {
   const receipts = bench.audit.evidence.receipts(bench.task.id);
   const planned = await planCorrections(bench, findings, tags, receipts);
@@ -45,13 +47,31 @@ export async function planTask(
     receipts,
     standing() {
       const corrections = planned.map((correction) => assessPlanned(correction, bench.environment?.resolved));
+      if (preview) {
+        const previewed = corrections.map(previewOf);
+        const demands = distinct(previewed.flatMap((one) => one.demands));
+        return {
+          corrections,
+          replays: [],
+          previews: previewed.flatMap((one) => one.previews),
+          demands,
+          laterDemands: [],
+        };
+      }
       const replayed = replayCase ? assessReplays(replayCase) : { replays: [], demands: [] };
-      const demands = distinct([...corrections.flatMap((correction) => correction.demands), ...replayed.demands]);
+      const demands = distinct([...corrections.flatMap(demandsWorthMeeting), ...replayed.demands]);
       const now = new Set(demands.map(({ id }) => id));
       const later = distinct(corrections.flatMap((correction) => correction.laterDemands));
-      return { corrections, replays: replayed.replays, demands, laterDemands: later.filter(({ id }) => !now.has(id)) };
+      const laterDemands = later.filter(({ id }) => !now.has(id));
+      return { corrections, replays: replayed.replays, previews: [], demands, laterDemands };
     },
   };
+}
+
+/** Once a trial has rejected a correction, its other trials are not run. Its controls all are, to tell what is at fault. */
+function demandsWorthMeeting({ state, controls, demands }: Correction): Demand[] {
+  const rejectedByTrial = state === 'rejected' && controls.every((control) => control.state === 'held');
+  return rejectedByTrial ? demands.filter((demand) => demand.state === 'done') : demands;
 }
 
 function distinct(demands: readonly Demand[]): Demand[] {

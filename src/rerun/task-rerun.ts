@@ -5,28 +5,29 @@ import type { TagBook } from '../review/tag-book.js';
 import type { Audit } from '../store/audit.js';
 import { UserError } from '../support/errors.js';
 import { Bench } from './bench.js';
+import { archivedSeconds } from './claims.js';
 import { failedCorrections } from './corrections.js';
 import { environmentOf, prepareEnvironment, recordEnvironment } from './environments.js';
-import { execute } from './execute.js';
-import type { ProgressMeter } from './progress.js';
 import type { Demand } from './rules/ledger.js';
 import { planTask, type TaskPlan, type TaskStanding } from './task-plan.js';
+import { isDue, type RunContext, TaskRuns } from './task-runs.js';
 
 /** What the tasks of one rerun share. */
-export interface RerunContext {
+export interface RerunContext extends RunContext {
   audit: Audit;
   executor: Executor;
   tags: TagBook;
-  meter: ProgressMeter;
-  runSlot: LimitFunction;
+  /** Bounds the tasks whose environments are held at once. */
+  taskSlot: LimitFunction;
   prepareSlot: LimitFunction;
   replayAll: boolean;
-  retryErrors: boolean;
+  preview: boolean;
+  cold: boolean;
+  removeImages: boolean;
   dryRun: boolean;
-  signal: AbortSignal;
 }
 
-export interface TaskOutcome extends Pick<TaskStanding, 'corrections' | 'replays'> {
+export interface TaskOutcome extends Pick<TaskStanding, 'corrections' | 'replays' | 'previews'> {
   task: string;
   executed: number;
   cached: number;
@@ -38,57 +39,61 @@ export interface TaskOutcome extends Pick<TaskStanding, 'corrections' | 'replays
   problem?: string;
 }
 
-/** Makes the runs that the rules call for, and asks again, until they call for none that was not tried. */
+/** Plans a task, prepares its environment if any run needs it, and makes its runs. */
 export async function rerunTask(
   context: RerunContext,
   task: string,
   findings: readonly Finding[],
 ): Promise<TaskOutcome> {
-  const { audit, executor, tags, meter, replayAll } = context;
+  const { audit, executor, tags, meter, retryErrors } = context;
   let plan: TaskPlan;
   try {
-    plan = await planTask(await Bench.open(audit, task, executor), findings, tags, replayAll);
+    plan = await planTask(await Bench.open(audit, task, executor), findings, tags, context);
   } catch (error) {
     const corrections = failedCorrections(task, findings, error);
     const problem = corrections.length === 0 ? (error as UserError).message : undefined;
-    return { task, corrections, replays: [], executed: 0, cached: 0, remaining: [], problem };
+    return { task, corrections, replays: [], previews: [], executed: 0, cached: 0, remaining: [], problem };
   }
 
-  const tried = new Set<string>();
-  const isDue = ({ id, state }: Demand): boolean =>
-    state === 'untried' || (state === 'errored' && context.retryErrors && !tried.has(id));
+  let tried: ReadonlySet<string> = new Set();
+  const isLeft = (demand: Demand): boolean => isDue(demand, tried, retryErrors);
   let standing = plan.standing();
   let problem: string | undefined;
-  try {
+  const due = standing.demands.filter(isLeft);
+  const sandboxed = needsSandbox(plan.bench, standing, due);
+  const work = async (): Promise<void> => {
     let sandbox: Sandbox | undefined;
-    while (!context.dryRun) {
-      const due = standing.demands.filter(isDue);
-      meter.expect(task, due.length + standing.laterDemands.filter(isDue).length, archivedSeconds(plan.bench));
-      if (!sandbox && needsSandbox(plan.bench, standing, due)) {
-        ({ plan, sandbox } = await prepare(context, plan.bench, findings));
-      } else if (due.length > 0) {
-        await runAll(context, plan, sandbox, due, tried);
-      } else break;
-      standing = plan.standing();
+    if (sandboxed) ({ plan, sandbox } = await prepare(context, plan.bench, findings));
+    const runs = new TaskRuns(context, plan, sandbox);
+    tried = runs.tried;
+    if (!context.cold) await runs.warmUp();
+    await runs.runAll();
+    if (context.removeImages) await sandbox?.release?.();
+  };
+  if (!context.dryRun && (sandboxed || due.length > 0)) {
+    meter.expect(task, due.length + standing.laterDemands.filter(isLeft).length, archivedSeconds(plan.bench.trials));
+    try {
+      await context.taskSlot(work);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      problem = error.message;
+      meter.expect(task, 0);
     }
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    problem = error.message;
     standing = plan.standing();
-    meter.expect(task, 0);
   }
 
   const { bench } = plan;
   // Scores follow the last rerun, even one that found everything cached.
   if (!context.dryRun && bench.sandboxGrader && bench.environment)
     recordEnvironment(audit, bench.task, bench.sandboxGrader, bench.environment);
-  const remaining = [...standing.demands, ...standing.laterDemands].filter(isDue);
+  const remaining = [...standing.demands, ...standing.laterDemands].filter(isLeft);
   return {
     task,
     corrections: standing.corrections,
     replays: standing.replays,
+    previews: standing.previews,
     executed: tried.size,
-    cached: standing.demands.filter((demand) => demand.state !== 'untried' && !isDue(demand) && !tried.has(demand.id))
+    cached: standing.demands.filter((demand) => demand.state !== 'untried' && !isLeft(demand) && !tried.has(demand.id))
       .length,
     remaining,
     needs: context.dryRun ? await needsOf(context, bench, remaining) : undefined,
@@ -123,37 +128,8 @@ async function prepare(
   });
   return {
     sandbox,
-    plan: await planTask(new Bench(audit, task, environment), findings, context.tags, context.replayAll),
+    plan: await planTask(new Bench(audit, task, environment), findings, context.tags, context),
   };
-}
-
-/** After one run's executor fails, those not yet started are dropped, and those under way are kept. */
-async function runAll(
-  context: RerunContext,
-  plan: TaskPlan,
-  sandbox: Sandbox | undefined,
-  due: readonly Demand[],
-  tried: Set<string>,
-): Promise<void> {
-  const failures: unknown[] = [];
-  await context.runSlot.map(due, async (demand) => {
-    try {
-      if (failures.length > 0) return;
-      context.signal.throwIfAborted();
-      const receipt = await execute(plan.bench, sandbox, demand, context.signal);
-      tried.add(demand.id);
-      plan.receipts.push(receipt);
-      context.meter.finish(demand.subject.name, receipt);
-    } catch (error) {
-      failures.push(error);
-    }
-  });
-  if (failures.length > 0) throw failures[0];
-}
-
-function archivedSeconds({ trials }: Bench): number | undefined {
-  const times = trials.map(({ facts }) => facts.verifierSeconds).filter((seconds) => typeof seconds === 'number');
-  return times.sort((a, b) => a - b)[Math.floor(times.length / 2)];
 }
 
 async function needsOf(

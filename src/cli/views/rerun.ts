@@ -1,7 +1,7 @@
 import type { Replay } from '../../rerun/replays.js';
 import type { RerunReport } from '../../rerun/rerun.js';
 import { percent } from '../../scoring/rates.js';
-import { count } from '../../support/text.js';
+import { count, sample } from '../../support/text.js';
 import { heading, indent, textTable } from '../output.js';
 import { findingsView } from './findings.js';
 
@@ -10,6 +10,22 @@ export function rerunView(report: RerunReport): string[] {
     ...(report.findings.length > 0 || report.replays.length === 0 ? findingsView(report.findings) : []),
     ...replaysView(report.replays),
     `\n${count(report.executed, 'run')} executed, ${report.cached} cached.`,
+  ];
+}
+
+export function previewView({ previews, executed }: RerunReport): string[] {
+  if (previews.length === 0) return ['No correction has a suspected trial with a submission.'];
+  const severalMetrics = new Set(previews.map(({ metric }) => metric)).size > 1;
+  const rows = previews.map(({ findings, trial, metric, archived, result, failing }) => [
+    findings.join(', '),
+    severalMetrics ? `${trial} (${metric})` : trial,
+    archived,
+    result,
+    failing.length > 0 ? sample(failing) : '',
+  ]);
+  return [
+    textTable(['Findings', 'Trial', 'Archived', 'Preview', 'Failing'], rows),
+    `\n${count(executed, 'run')} executed. A preview has no controls and changes no score; "rescore rerun" does the rest.`,
   ];
 }
 

@@ -9,15 +9,19 @@ import type { FileTree } from '../../support/tree.js';
 import { CappedLog } from '../capped-log.js';
 import { packTree, unpackOutput } from '../tar.js';
 import { isNotFound } from './engine.js';
+import { watchUsage } from './usage.js';
 
 const HOST_LABEL = 'rescore.host';
 const PID_LABEL = 'rescore.pid';
+export const OWNER_LABELS: Record<string, string> = { [HOST_LABEL]: os.hostname(), [PID_LABEL]: String(process.pid) };
 
 export interface ContainerSetting {
   image: string;
   workdir?: string;
   /** The engine refuses a limit above what it has. */
   engineCpus: number;
+  /** A further writable folder, and what takes it from a run that exited with 0. */
+  kept?: { folder: string; keep(container: Docker.Container): Promise<void> };
 }
 
 /** Files go in and out through the engine's API, so nothing of the host is mounted. */
@@ -32,13 +36,16 @@ export async function runContainer(
   const kill = (): void => void container.kill().catch(() => {});
   let timer: NodeJS.Timeout | undefined;
   let timedOut = false;
+  let stopWatching: ReturnType<typeof watchUsage> | undefined;
   try {
-    await container.putArchive(await packTree(spec.files, [spec.outputFolder.slice(1)]), { path: '/' });
+    const writable = [spec.outputFolder, setting.kept?.folder].flatMap((folder) => folder?.slice(1) ?? []);
+    await container.putArchive(await packTree(spec.files, writable), { path: '/' });
     const stream = await container.attach({ stream: true, stdout: true, stderr: true });
     const log = new CappedLog();
     docker.modem.demuxStream(stream, log, log);
     const drained = finished(stream, { writable: false }).catch(() => {});
     await container.start();
+    stopWatching = watchUsage(container);
     signal?.addEventListener('abort', kill);
     signal?.throwIfAborted();
     timer = setTimeout(() => {
@@ -48,13 +55,16 @@ export async function runContainer(
 
     await container.wait();
     clearTimeout(timer);
+    const usage = stopWatching();
     await drained;
     signal?.throwIfAborted();
     const [{ State: state }, files] = await Promise.all([container.inspect(), outputOf(container, spec.outputFolder)]);
     const stopped = timedOut ? 'timed-out' : state.OOMKilled ? 'out-of-memory' : undefined;
     const ending = stopped ?? (state.ExitCode === 137 ? 'killed' : files ? 'exited' : 'output-too-large');
-    return { ending, exitCode: state.ExitCode, log: log.content(), files: files ?? new Map() };
+    if (ending === 'exited' && state.ExitCode === 0) await setting.kept?.keep(container);
+    return { ending, exitCode: state.ExitCode, log: log.content(), files: files ?? new Map(), usage };
   } finally {
+    stopWatching?.();
     clearTimeout(timer);
     signal?.removeEventListener('abort', kill);
     // One that cannot be removed now is cleared by a later command.
@@ -73,7 +83,7 @@ function optionsOf({ image, workdir, engineCpus }: ContainerSetting, spec: RunSp
     Env: Object.entries({ ...spec.env, RESCORE_ROOT: '' }).map(([name, value]) => `${name}=${value}`),
     User: spec.user,
     WorkingDir: workdir,
-    Labels: { [HOST_LABEL]: os.hostname(), [PID_LABEL]: String(process.pid) },
+    Labels: OWNER_LABELS,
     Healthcheck: { Test: ['NONE'] },
     HostConfig: {
       NetworkMode: spec.network ? undefined : 'none',

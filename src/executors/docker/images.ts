@@ -36,19 +36,19 @@ export async function obtainImage(
   docker: Docker,
   environment: Environment,
   onProgress: (message: string) => void,
-): Promise<{ name: string; id: string }> {
+): Promise<{ name: string; id: string; fetched: boolean }> {
   const { task, build } = environment;
   const setting = `image under [environments.${JSON.stringify(task)}] in audit.toml`;
   const name = imageNameOf(environment);
   if (!name) throw new UserError(`${task} names no image. Set ${setting}.`);
   let id = await imageId(docker, name);
-  if (id) return { name, id };
+  if (id) return { name, id, fetched: false };
   try {
     onProgress(environment.image ? `pulling ${name}` : `building the image of ${task}`);
     if (environment.image) await pull(docker, name, onProgress);
     else await buildImage(docker, name, readTree(build as string), {});
     id = await imageId(docker, name);
-    if (id) return { name, id };
+    if (id) return { name, id, fetched: true };
     throw new Error('the engine does not have it afterwards');
   } catch (error) {
     const what = environment.image

@@ -1,20 +1,23 @@
-import { messageOf, UserError } from '../../support/errors.js';
-import type { Executor } from '../executor.js';
-import { clearLeftovers, runContainer } from './container.js';
+import { UserError } from '../../support/errors.js';
+import type { Capacity, Executor } from '../executor.js';
+import { clearLeftovers } from './container.js';
 import { connect, noEngine } from './engine.js';
-import { imageId, imageNameOf, obtainImage, obtainLayer } from './images.js';
+import { imageId, imageNameOf, obtainImage } from './images.js';
+import { dockerSandbox } from './sandbox.js';
 
 /** For questions that must not hang on an engine that is down. */
 const QUICK = { timeout: 5000 };
 
 export function dockerExecutor(): Executor {
-  let engineCpus: Promise<number> | undefined;
+  let started: Promise<Capacity> | undefined;
+  /** For each image that this executor fetched or built, the sandboxes that use it. */
+  const holders = new Map<string, Set<object>>();
 
-  const start = async (): Promise<number> => {
+  const start = async (): Promise<Capacity> => {
     const docker = connect();
     const info = await docker.info().catch((error) => Promise.reject(new UserError(noEngine(error))));
     await clearLeftovers(docker);
-    return info.NCPU;
+    return { cpus: info.NCPU, memoryMb: info.MemTotal / 2 ** 20 };
   };
 
   return {
@@ -39,23 +42,27 @@ export function dockerExecutor(): Executor {
     },
 
     async prepare(environment, onProgress = () => {}) {
-      engineCpus ??= start();
-      const setting = { engineCpus: await engineCpus, workdir: environment.workdir };
+      started ??= start();
+      const capacity = await started;
       const docker = connect();
-      const { name, id } = await obtainImage(docker, environment, onProgress);
-      return {
+      const { name, id, fetched } = await obtainImage(docker, environment, onProgress);
+      if (fetched && !holders.has(name)) holders.set(name, new Set());
+      const holder = {};
+      holders.get(name)?.add(holder);
+      return dockerSandbox(docker, {
+        task: environment.task,
         resolved: { reference: name, digest: id, published: !environment.overridden && !!environment.image },
-        async run(spec, signal) {
-          try {
-            // By id, so that a tag moved meanwhile cannot change what runs.
-            const image = spec.layer ? await obtainLayer(docker, id, spec.layer) : id;
-            return await runContainer(docker, { ...setting, image }, spec, signal);
-          } catch (error) {
-            if (signal?.aborted || error instanceof UserError) throw error;
-            throw new UserError(`Docker could not run ${environment.task} in ${name}: ${messageOf(error).trim()}`);
-          }
+        capacity,
+        // By id, so that a tag moved meanwhile cannot change what runs.
+        image: id,
+        workdir: environment.workdir,
+        engineCpus: capacity.cpus,
+        derived: new Set(),
+        async letGo() {
+          const own = holders.get(name);
+          if (own?.delete(holder) && own.size === 0) await Promise.allSettled([docker.getImage(name).remove()]);
         },
-      };
+      });
     },
   };
 }

@@ -1,0 +1,48 @@
+import type Docker from 'dockerode';
+import { messageOf, UserError } from '../../support/errors.js';
+import type { Sandbox } from '../executor.js';
+import { obtainCacheImage } from './caches.js';
+import { type ContainerSetting, runContainer } from './container.js';
+import { obtainLayer } from './images.js';
+
+export interface SandboxSetting extends ContainerSetting, Pick<Sandbox, 'resolved' | 'capacity'> {
+  task: string;
+  /** The names of the images made from this one so far. */
+  derived: Set<string>;
+  /** Gives up the task's hold on its image. */
+  letGo(): Promise<void>;
+}
+
+export function dockerSandbox(docker: Docker, setting: SandboxSetting): Sandbox {
+  const { task, resolved, capacity, derived } = setting;
+  const explained = async <T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> => {
+    try {
+      return await work();
+    } catch (error) {
+      if (signal?.aborted || error instanceof UserError) throw error;
+      throw new UserError(`Docker could not run ${task} in ${resolved.reference}: ${messageOf(error).trim()}`);
+    }
+  };
+  return {
+    resolved,
+    capacity,
+    run: (spec, signal) =>
+      explained(signal, async () => {
+        const layer = spec.layer && (await obtainLayer(docker, setting.image, spec.layer));
+        if (layer) derived.add(layer);
+        return runContainer(docker, { ...setting, image: layer ?? setting.image }, spec, signal);
+      }),
+    keeping: (spec, folder, signal) =>
+      explained(signal, async () => {
+        const cache = await obtainCacheImage(docker, setting, spec, folder, signal);
+        if (!cache) return undefined;
+        derived.add(cache.name);
+        return { sandbox: dockerSandbox(docker, { ...setting, image: cache.id }), digest: cache.id };
+      }),
+    async release() {
+      // An image that is in use elsewhere is refused, and stays.
+      await Promise.allSettled([...derived].map((name) => docker.getImage(name).remove()));
+      await setting.letGo();
+    },
+  };
+}
