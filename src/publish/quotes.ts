@@ -1,6 +1,7 @@
 import type { TagRecord } from '../audit/tag.js';
 import { INSTRUCTION } from '../audit/task.js';
 import type { Finding } from '../corrections/finding.js';
+import { Passages } from '../review/passages.js';
 import { UserError } from '../support/errors.js';
 import { diffHunks } from '../support/patch.js';
 import { lineAt } from '../support/text.js';
@@ -87,30 +88,10 @@ function failingTest({ before, tests }: QuoteSources): Quote | undefined {
   return source && { ...source, text: source.text.split('\n').slice(0, QUOTED_LINES).join('\n'), chosen: false };
 }
 
-function wordsOf(text: string): Set<string> {
-  return new Set(
-    text
-      .replace(/([a-z])([A-Z])/g, '$1 $2')
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]{4,}/gu),
-  );
-}
-
-/** Rare words weigh more. Nothing is quoted where too little is shared. */
 function closestSentence(files: FileTree, about: string): Quote | undefined {
   const instruction = files.get(INSTRUCTION)?.content.toString() ?? '';
-  const sentences = [...instruction.matchAll(/\S.*?(?:[.!?](?=\s|$)|$)/gm)].map((match) => ({
-    match,
-    words: wordsOf(match[0]),
-  }));
-  const wanted = [...wordsOf(about)].map((word) => ({
-    word,
-    spread: sentences.filter(({ words }) => words.has(word)).length,
-  }));
-  const scored = sentences.map(({ match, words }) => ({
-    match,
-    score: wanted.reduce((sum, { word, spread }) => sum + (words.has(word) ? 1 / spread : 0), 0),
-  }));
-  const [best] = scored.filter(({ score }) => score >= 1).sort((a, b) => b.score - a.score);
-  return best && { file: INSTRUCTION, line: lineAt(instruction, best.match.index), text: best.match[0], chosen: false };
+  const [span] = new Passages(instruction).relatedTo([[about, 1]]);
+  return (
+    span && { file: INSTRUCTION, line: lineAt(instruction, span[0]), text: instruction.slice(...span), chosen: false }
+  );
 }

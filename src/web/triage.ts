@@ -1,6 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import os from 'node:os';
+import { isDeepStrictEqual } from 'node:util';
 import type { FailureGroup, Suggestion } from '../review/suggestion.js';
+import { readTriaged } from '../review/triage-cache.js';
+import { resultOf } from '../review/triage-result.js';
 import type { Audit } from '../store/audit.js';
 import type { TriageResult } from '../triage/index.js';
 
@@ -15,6 +18,8 @@ export interface TaskGroups {
 export class BackgroundTriage {
   readonly #audit: Audit;
   readonly #results = new Map<string, TriageResult>();
+  /** A task's later entry replaces its earlier one. */
+  readonly #announced: TaskGroups[] = [];
   /** In the order of their turn, each with those who wait for it. */
   #due: { task: string; waiting: ((result: TriageResult) => void)[] }[] = [];
   #worker: ChildProcess | undefined;
@@ -30,7 +35,11 @@ export class BackgroundTriage {
   /** Adds those of the tasks that it has not met. */
   include(tasks: Iterable<string>): void {
     const known = new Set([...this.#results.keys(), ...this.#due.map(({ task }) => task)]);
-    this.#due.push(...[...tasks].filter((task) => !known.has(task)).map((task) => ({ task, waiting: [] })));
+    for (const task of [...tasks].filter((one) => !known.has(one))) {
+      this.#due.push({ task, waiting: [] });
+      // What an earlier triage kept stands in meanwhile, so that the queue opens in its final order.
+      this.#announce(task, resultOf(task, readTriaged(this.#audit, task)));
+    }
     if (!this.#worker) this.#next();
   }
 
@@ -47,16 +56,22 @@ export class BackgroundTriage {
   }
 
   groupsSince(known: number): TaskGroups[] {
-    return [...this.#results].slice(known).map(([task, { groups, suggestions }]) => ({
-      task,
-      groups: groups.map(({ title, trials }) => ({ title, trials })),
-      rules: suggestions.map(({ trial, rule }) => ({ trial, rule })),
-    }));
+    return this.#announced.slice(known);
   }
 
   stop(): void {
     this.#due = [];
     this.#next();
+  }
+
+  #announce(task: string, { groups, suggestions }: Omit<TriageResult, 'warnings'>): void {
+    const entry = {
+      task,
+      groups: groups.map(({ title, trials }) => ({ title, trials })),
+      rules: suggestions.map(({ trial, rule }) => ({ trial, rule })),
+    };
+    const earlier = this.#announced.findLast((one) => one.task === task) ?? { task, groups: [], rules: [] };
+    if (!isDeepStrictEqual(entry, earlier)) this.#announced.push(entry);
   }
 
   #next(): void {
@@ -72,7 +87,10 @@ export class BackgroundTriage {
 
   #finish(result: TriageResult): void {
     const turn = this.#due.shift();
-    if (turn) this.#results.set(turn.task, result);
+    if (turn) {
+      this.#results.set(turn.task, result);
+      this.#announce(turn.task, result);
+    }
     for (const resolve of turn?.waiting ?? []) resolve(result);
     this.#next();
   }

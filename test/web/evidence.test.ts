@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { editableText } from '../../src/rerun/editing.js';
+import { Passages } from '../../src/review/passages.js';
 import { failingLinesOf } from '../../src/web/evidence/failing-lines.js';
 import { Log } from '../../src/web/evidence/log.js';
-import { Passages } from '../../src/web/evidence/passages.js';
 import { trajectorySteps } from '../../src/web/evidence/trajectory.js';
 
 describe('the failing line', () => {
@@ -25,6 +25,14 @@ describe('the failing line', () => {
     assert.deepEqual(lines("'false'"), { failingLines: [12], guessed: true });
     assert.deepEqual(lines('false'), { failingLines: [11], guessed: true });
     assert.deepEqual(lines('7'), { failingLines: [], guessed: false });
+  });
+
+  it('is otherwise a call of the matcher that the message names', () => {
+    const text = ['{', 'expect(a).toBeNull();', 'expect(b).not.toBeNull();', 'expect(c).toEqual(d);'].join('\n');
+    const lines = (message) => failingLinesOf({ ...source, text }, message, [], true).failingLines;
+    assert.deepEqual(lines('expected null not to be null'), [12]);
+    assert.deepEqual(lines('AssertionError: expected 1 to be null'), [11]);
+    assert.deepEqual(lines('Error: expect(received).toEqual(expected) // deep equality'), [13]);
   });
 });
 
@@ -52,6 +60,18 @@ describe('a log', () => {
   it('gives each error once, and not the names of tests', () => {
     const log = new Log('ok TestError\nFAIL pkg [build failed]\nFAIL pkg [build failed]\n');
     assert.deepEqual(log.troubles(), [{ line: 2, text: 'FAIL pkg [build failed]' }]);
+  });
+
+  it('gives what Go printed, and not its events', () => {
+    const events = [
+      { Action: 'output', Output: 'FAIL\tpkg [build failed]\n' },
+      { Action: 'fail', FailedBuild: 'pkg' },
+      { Action: 'output', Test: 'TestSlow', Output: 'panic: test timed out\n' },
+    ];
+    assert.deepEqual(new Log(events.map((event) => JSON.stringify(event)).join('\n')).troubles(), [
+      { line: 1, text: 'FAIL\tpkg [build failed]' },
+      { line: 3, text: 'TestSlow: panic: test timed out' },
+    ]);
   });
 });
 

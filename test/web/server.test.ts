@@ -96,6 +96,14 @@ describe('the review server', () => {
     assert.equal(await blind.stop(), 0);
   });
 
+  it('has the groups of an earlier triage in its first answer', async () => {
+    rescore(scenario.workspace, ['triage']);
+    const again = await startReview(scenario.workspace);
+    await again.api('overview');
+    const [{ groups }] = (await again.api('changes')).body.triaged;
+    assert.deepEqual(groups.flatMap(({ trials }) => trials).sort(), ['one', 'two']);
+  });
+
   it('says that a port is taken', () => {
     const { status, stderr } = rescore(scenario.workspace, ['review', '--port', new URL(server.url).port]);
     assert.equal(status, 2);

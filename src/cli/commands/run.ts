@@ -1,6 +1,7 @@
 import { locateAudit } from '../../audit/workspace.js';
 import { executorNames } from '../../executors/index.js';
 import { ingest } from '../../ingest/ingest.js';
+import { checkPatches } from '../../publish/issues/index.js';
 import { writeReport } from '../../publish/report/write.js';
 import { rerun } from '../../rerun/rerun.js';
 import { Audit } from '../../store/audit.js';
@@ -38,6 +39,9 @@ export default defineCommand(
       );
       for (const problem of runs.problems) note(`rescore: ${problem}`);
       if (runs.errors.length > 0) throw new UserError(runs.errors.join('\n'));
+
+      const onCheck = (finding: string): void => note(`Checking the patch of ${finding} alone.`);
+      warn(await interruptible((signal) => checkPatches(audit, { executor, onCheck, signal })));
 
       // A correction that is not verified changes nothing, so the report is still true, and it says what is unsettled.
       note('Writing the report.');

@@ -46,9 +46,21 @@ export function failingLinesOf(source: TestSource, message: string, values: Valu
   const asserting = holding.filter(
     (at) => assertions.includes(at) || /^\)*\.to[A-Z.]/.test(lines[at - source.line]?.text ?? ''),
   );
-  const likely = [asserting, holding, assertions.length === 1 && values.length > 0 ? assertions : []];
+  const matcher = matcherOf(message);
+  const matching = matcher ? where((text) => matcher.test(text)) : [];
+  const likely = [asserting, holding, matching, assertions.length === 1 && values.length > 0 ? assertions : []];
 
   const known = sure.find((found) => found.length > 0);
   const found = known ?? likely.find((some) => some.length > 0 && some.length <= MOST_LINES) ?? [];
   return { failingLines: [...new Set(found)], guessed: !known && found.length > 0 };
+}
+
+/** The call that Jest names in its message, or that Vitest and Chai put into words: "not to be null" is `.not.toBeNull(`. */
+function matcherOf(message: string): RegExp | undefined {
+  const named = /\bexpect\(\w+\)((?:\.\w+)+)\(/.exec(message)?.[1];
+  const worded = /^(?:\w+: )?expected .*? ((?:not )?to (?:throw|be (?:null|defined|undefined|truthy|falsy)))\b/.exec(
+    message,
+  )?.[1];
+  const words = named?.slice(1).split('.') ?? worded?.split(' ');
+  return words && new RegExp(`(?<!\\.not)\\.${words.join('\\.?')}`, 'i');
 }

@@ -1,5 +1,6 @@
 import { isKnownOnlyByHunks } from '../../audit/task.js';
 import type { TestResult, Trial } from '../../audit/trial.js';
+import { type Clue, Passages, type Span } from '../../review/passages.js';
 import { ranFirst } from '../../scoring/trial-detail.js';
 import { groupBy } from '../../support/collections.js';
 import type { FileTree } from '../../support/tree.js';
@@ -9,7 +10,6 @@ import type { Values } from '../../triage/messages/index.js';
 import type { Failure } from '../../triage/rule.js';
 import type { TaskReader } from '../../triage/views.js';
 import { type FailingLines, failingLinesOf } from './failing-lines.js';
-import { type Clue, Passages, type Span } from './passages.js';
 
 export type SourceView = TestSource & FailingLines;
 
@@ -73,7 +73,10 @@ function viewOf(
   passages: Passages,
 ): Omit<TestView, 'repeats'> {
   const { message = '', values: all = [] } = failure ?? {};
-  const values = all.slice(0, MOST_VALUES);
+  // A line that a diff only adds or removes means nothing without its neighbours, which the message has.
+  const oneSided = all.some(({ expected, actual }) => expected === '' || actual === '');
+  const distinct = new Map(all.map((pair) => [`${pair.expected}\0${pair.actual}`, pair]));
+  const values = oneSided ? [] : [...distinct.values()].slice(0, MOST_VALUES);
   const found = files && locateTest(test.id, files);
   const content = found && files.get(found.file)?.content;
   const source = found && content && { ...found, ...failingLinesOf(found, message, all, !isKnownOnlyByHunks(content)) };

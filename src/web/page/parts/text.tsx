@@ -56,6 +56,8 @@ const ASKED: Partial<Record<Compared['relation'], string>> = {
   match: 'To match',
   type: 'Of type',
 };
+/** Values that differ in more words than this are marked whole, since the cost grows with its square. */
+const MOST_EDITS = 200;
 const CONTEXT_LINES = 2;
 const CONTEXT_CHARACTERS = 240;
 
@@ -63,7 +65,7 @@ const CONTEXT_CHARACTERS = 240;
 export function Values({ expected, actual, relation }: Compared) {
   const parts = useMemo(
     () =>
-      (relation === 'equal' && diffWordsWithSpace(expected, actual, { timeout: 20 })) || [
+      (relation === 'equal' && diffWordsWithSpace(expected, actual, { maxEditLength: MOST_EDITS })) || [
         { value: expected, removed: true, added: false },
         { value: actual, removed: false, added: true },
       ],

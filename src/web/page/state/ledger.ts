@@ -68,7 +68,7 @@ export async function follow(): Promise<void> {
       revision: state.revision,
       triaged: state.triaged.length,
     });
-    if (!marks && triaged.length === 0 && !state.problem) return;
+    if (!marks && triaged.length === 0 && tasksToTriage === state.tasksToTriage && !state.problem) return;
     update({
       ...{ loaded: true, revision, tasksToTriage, problem: undefined },
       marks: marks ? new Map(marks.map((mark) => [mark.trial, mark])) : state.marks,

@@ -1,5 +1,5 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
-import type { Span } from '../../evidence/passages.js';
+import type { Span } from '../../../review/passages.js';
 import type { TrialView } from '../../evidence/trial.js';
 import { Scroller } from '../parts/small.js';
 import { Text } from '../parts/text.js';

@@ -63,16 +63,15 @@ const LINES_AFTER = 6;
 function Source({ source: { file, line, text, failingLines, guessed } }: { source: SourceView }) {
   const [whole, setWhole] = useState(false);
   const lines = numbered(text.split('\n'), line);
-  const [failing = line + LINES_BEFORE + 8] = failingLines;
-  const near = lines.filter(
-    ([at]) => at <= failing + LINES_AFTER && (!failingLines[0] || at >= failing - LINES_BEFORE),
-  );
+  // Where the line is not known, a test's end says more than its fixtures do.
+  const [failing = line + lines.length - 1 - LINES_AFTER] = failingLines;
+  const near = lines.filter(([at]) => at <= failing + LINES_AFTER && at >= failing - LINES_BEFORE);
   const shown = whole || lines.length - near.length < 5 ? lines : near;
   return (
     <div className="source">
       <p className="place">
         <Text>{`${file}:${failingLines[0] ?? line}`}</Text>
-        {guessed && ' · line inferred from the message'}
+        {guessed && (failingLines.length > 1 ? ' · one of the marked lines' : ' · line inferred from the message')}
         {shown.length < lines.length && (
           <button type="button" className="more" onClick={() => setWhole(true)}>
             All {count(lines.length, 'line')}
