@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { rescore } from '../support/cli.js';
-import { editFile, readFiles, temporaryFolder } from '../support/files.js';
+import { editFile, readFiles, temporaryFolder, writeFiles } from '../support/files.js';
 import { loosening, reworded, Scenario } from '../support/scenario.js';
 import { problemsOfSize, writeProblems, writeRun } from '../support/synthetic/slopcodebench.js';
 
@@ -131,12 +131,21 @@ describe('rescore run', () => {
     assert.match(report, /\| drifted \| not reproduced \|/);
   });
 
+  it('leaves each issue with runs of its own', async () => {
+    const scenario = new Scenario().trial('worded', reworded).finding('wording', loosening);
+    await scenario.tag('worded', 'defect');
+    run(scenario);
+    const issue = reportOf(scenario.workspace)['issues/adder--wording.md'];
+    assert.match(issue, /With this patch and no other/);
+    assert.doesNotMatch(issue, /not run/);
+  });
+
   it('reports a rejected correction as changing nothing, and exits with 1', async () => {
     const scenario = new Scenario().trial('worded', reworded).finding('wording', loosening);
     await scenario.tag('worded', 'none');
     const { status, json } = run(scenario);
     assert.deepEqual([status, json.rows[0].corrected_passes, json.issues], [1, 0, []]);
-    assert.match(reportOf(scenario.workspace)['report.md'], /\| rejected \| Worded is tagged none/i);
+    assert.match(reportOf(scenario.workspace)['report.md'], /\| rejected \| worded is tagged none/);
   });
 
   it('and report both ask for a source where there is none', () => {
@@ -144,6 +153,19 @@ describe('rescore run', () => {
       const { status, stderr } = rescore(new Scenario().workspace, [command]);
       assert.deepEqual([status, /rescore ingest PATH/.test(stderr)], [2, true]);
     }
+  });
+});
+
+describe('a run pooled with retries of its failures', () => {
+  it('gets a warning from score and from report', () => {
+    const workspace = writeFiles(temporaryFolder(), {
+      'run.csv': 'trial,task,system,outcome\na1,a,wren,pass\nb1,b,wren,fail\n',
+      'retries.csv': 'trial,task,system,outcome\nb2,b,wren,fail\n',
+    });
+    rescore(workspace, ['init']);
+    rescore(workspace, ['ingest', 'run.csv', 'retries.csv']);
+    for (const command of ['score', 'report'])
+      assert.match(rescore(workspace, [command]).stderr, /unequal for wren: .* 50\.00%.* only some tasks: retries;/);
   });
 });
 

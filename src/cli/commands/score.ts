@@ -1,6 +1,8 @@
 import { scoresCsv, scoresMarkdown } from '../../publish/score-table.js';
 import { scoresJson } from '../../publish/scores-json.js';
-import { score } from '../../scoring/score.js';
+import { scoresOf } from '../../scoring/score.js';
+import { deriveState } from '../../scoring/state.js';
+import { attemptWarnings } from '../../scoring/statistics/statistics.js';
 import { defineCommand, textOption } from '../command.js';
 import { emit, note, warn } from '../output.js';
 import { scoresView } from '../views/scores.js';
@@ -14,7 +16,11 @@ export default defineCommand(
       .option('trends', { type: 'boolean', describe: 'Show cost and code quality along the parts of each task' })
       .example('$0 score --format csv > scores.csv', 'Save the table'),
   async (args) => {
-    const scores = await withAudit(args, score);
+    const scores = await withAudit(args, async (audit) => {
+      const state = await deriveState(audit);
+      warn(attemptWarnings(audit, state));
+      return scoresOf(audit, state);
+    });
     const unsettled = scores.findings.filter(
       ({ status, state }) => status === 'accepted' && (state === 'rejected' || state === 'unverified'),
     );

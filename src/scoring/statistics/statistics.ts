@@ -162,6 +162,14 @@ export function analyse(input: StatisticsInput): Statistics {
   };
 }
 
+/** The warning that even a bare table needs: a run pooled with retries of its failures has a biased score. */
+export function attemptWarnings(audit: Audit, { population }: AuditState): string[] {
+  const excluded = audit.settings.population.excluded ?? 'omit';
+  return comparableGroups(entrantsOf(population), () => ({})).flatMap((group) =>
+    unequalAttempts(group, { metric: group.metrics[0] as string, excluded }),
+  );
+}
+
 /** A to Z, then AA. Letters name things that a number would seem to rank. */
 export function letterOf(index: number): string {
   return (index >= 26 ? letterOf(Math.floor(index / 26) - 1) : '') + String.fromCharCode(65 + (index % 26));

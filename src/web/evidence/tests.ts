@@ -76,19 +76,20 @@ function viewOf(
   // A line that a diff only adds or removes means nothing without its neighbours, which the message has.
   const oneSided = all.some(({ expected, actual }) => expected === '' || actual === '');
   const distinct = new Map(all.map((pair) => [`${pair.expected}\0${pair.actual}`, pair]));
-  const values = oneSided ? [] : [...distinct.values()].slice(0, MOST_VALUES);
+  const values = [...distinct.values()].slice(0, MOST_VALUES);
   const found = files && locateTest(test.id, files);
   const content = found && files.get(found.file)?.content;
   const source = found && content && { ...found, ...failingLinesOf(found, message, all, !isKnownOnlyByHunks(content)) };
   const plain = values.length > 0 && values.every(({ relation, abbreviated }) => relation === 'equal' && !abbreviated);
-  const gist = failure && !plain ? gistOf({ ...failure, values: [] }).replace(/^E(?: +|$)/gm, '') : undefined;
+  const said = failure && !plain ? gistOf({ ...failure, values: [] }).replace(/^E(?: +|$)/gm, '') : undefined;
+  const gist = oneSided ? message : said;
   const lines = source?.text.split('\n') ?? [];
   const assertion = source?.failingLines.flatMap((at) =>
     lines.slice(Math.max(0, at - source.line - 1), at - source.line + 1),
   );
   const clues: Clue[] = [
     [test.id.replace(/^\S*\/\S*?[:.](?=[ A-Z])|^[\w.]+\.(?=test)/, ''), 2],
-    [[gist, ...values.flatMap(({ expected, actual }) => [expected, actual])].join(' '), 1.5],
+    [[said, ...values.flatMap(({ expected, actual }) => [expected, actual])].join(' '), 1.5],
     [assertion?.join('\n') ?? '', 2],
     [source?.text ?? '', 0.5],
   ];

@@ -36,10 +36,7 @@ export function findingsSection(data: ReportData): Draft {
     [
       ['Finding', (finding) => `${nameOf(finding)}: ${finding.title}`],
       ['State', ({ status, state }) => (status === 'draft' ? 'draft' : state)],
-      [
-        'Why',
-        ({ status, problems }) => (status === 'draft' ? 'It has not been accepted.' : sentence(sample(problems))),
-      ],
+      ['Why', ({ status, problems }) => (status === 'draft' ? 'It has not been accepted.' : sample(problems))],
     ],
   );
   return [

@@ -13,9 +13,10 @@ export function summarySection(data: ReportData, bundleDigest: string): Draft {
   const became = (verdict: string): number => trialsIn(scores.changed.filter(({ corrected }) => corrected === verdict));
   const ambiguous = state.population.filter(({ standings }) =>
     Object.values(standings).some(({ corrected, hypothetical }) => corrected !== hypothetical),
-  ).length;
+  );
   const severalMetrics = trials.some(({ verdicts }) => Object.keys(verdicts).length > 1);
   const { defectOnly, ambiguityOnly, both } = scores.tally;
+  const unexplained = ambiguous.filter(({ trial }) => ![...ambiguityOnly, ...both].includes(trial.task)).length;
   const tasksWith = (only: string[]): string =>
     only.length + both.length > 0 ? count(only.length + both.length, 'task') : 'no task';
   return [
@@ -25,7 +26,7 @@ export function summarySection(data: ReportData, bundleDigest: string): Draft {
       `This audit covers ${count(trials.length, 'trial')} of ${count(systems, 'system')} on ${count(tasks, 'task')}. ` +
         `The archive has ${count(passes, 'pass', 'passes')} and ${count(failures, 'failure')}` +
         `${severalMetrics ? ' (on any metric)' : ''}, and excludes ${excluded > 0 ? count(excluded, 'trial') : 'no trial'}. ` +
-        `A defect in the evaluator was found in ${tasksWith(defectOnly)}, and an ambiguous ` +
+        `Accepted findings show a defect in the evaluator of ${tasksWith(defectOnly)}, and an ambiguous ` +
         `instruction in ${tasksWith(ambiguityOnly)}.`,
     ),
     paragraph(
@@ -35,9 +36,10 @@ export function summarySection(data: ReportData, bundleDigest: string): Draft {
           `${became('pass') === 1 ? 'a pass' : 'passes'}` +
           `${became('fail') > 0 ? `, and took away ${count(became('fail'), 'pass', 'passes')}` : ''}` +
           `${severalMetrics ? ', each on at least one metric' : ''}.`) +
-        (ambiguous > 0
-          ? ` Another ${count(ambiguous, 'failure was', 'failures were')} judged ambiguous, which counts only in the hypothetical figures.`
-          : ''),
+        (ambiguous.length > 0
+          ? ` Another ${count(ambiguous.length, 'failure was', 'failures were')} judged ambiguous, which counts only in the hypothetical figures.`
+          : '') +
+        (unexplained > 0 ? ` For ${unexplained} of them, no accepted finding says what the instruction lacks.` : ''),
     ),
     scores.modelLabelled &&
       paragraph(
