@@ -10,6 +10,10 @@ export interface Environment {
   build?: string;
   /** A folder that holds the repository, which runs see at `workdir`. */
   folder?: string;
+  /** An image's unpacked root, for an executor that has no engine to run the image. */
+  root?: string;
+  /** More folders of the host, by the absolute path at which runs see them. */
+  mounts?: Record<string, string>;
   /** Whether a run brings all its own files, so that an executor that takes a folder can do without one. */
   selfContained?: boolean;
   /** Defaults to the image's own. */
@@ -67,7 +71,7 @@ export interface WarmCache {
 
 export interface RunOutput {
   /** How the script ended. Only after `exited` can its output be believed. */
-  ending: 'exited' | 'timed-out' | 'out-of-memory' | 'killed' | 'output-too-large';
+  ending: 'exited' | 'timed-out' | 'out-of-memory' | 'out-of-disk' | 'killed' | 'output-too-large';
   exitCode?: number;
   /** Standard output and error together. */
   log: Buffer;

@@ -28,7 +28,9 @@ export async function chooseExecutor(audit: Audit, requested?: string | Executor
         'Remove that line. If you trust every task and submission, pass --executor process.',
     );
   }
-  return typeof requested === 'object' ? requested : executorNamed(requested ?? audit.settings.policy.executor);
+  return typeof requested === 'object'
+    ? requested
+    : executorNamed(requested ?? audit.settings.policy.executor, audit.settings);
 }
 
 /** The task's own environment with what `audit.toml` gives it: the entry of its name, or else the longest pattern. */
@@ -40,12 +42,15 @@ export function environmentOf(audit: Audit, task: Task, grader: SandboxGrader): 
     : patterns.sort((a, b) => b.length - a.length || compareText(a, b))[0];
   const given = key === undefined ? {} : (environments[key] ?? {});
   const fill = (text: string): string => text.replaceAll('{task}', () => task.id);
+  const place = (text: string): string => path.resolve(audit.paths.workspace, fill(text));
   const own = grader.environment;
   return {
     task: task.id,
     image: given.image ? fill(given.image) : own.image,
     build: given.image ? undefined : own.build,
-    folder: given.folder ? path.resolve(audit.paths.workspace, fill(given.folder)) : own.folder,
+    folder: given.folder ? place(given.folder) : given.root ? undefined : own.folder,
+    root: given.root && place(given.root),
+    mounts: given.mounts && Object.fromEntries(Object.entries(given.mounts).map(([at, from]) => [at, place(from)])),
     selfContained: own.selfContained,
     workdir: given.workdir ?? own.workdir,
     overridden: given.image !== undefined || given.workdir !== undefined,
@@ -59,10 +64,11 @@ function portableName(audit: Audit, task: Task, folder: string): string {
 }
 
 function digestOfRequest(audit: Audit, task: Task, environment: Environment): Digest {
-  const [build, folder] = [environment.build, environment.folder].map(
+  const [build, folder, root] = [environment.build, environment.folder, environment.root].map(
     (place) => place && portableName(audit, task, place),
   );
-  return digestOfValue({ ...environment, build, folder });
+  const mounts = environment.mounts && Object.keys(environment.mounts).sort(compareText);
+  return digestOfValue({ ...environment, build, folder, root, mounts });
 }
 
 function knownFrom(audit: Audit, record: EnvironmentRecord): KnownEnvironment {
@@ -86,7 +92,8 @@ export async function knownEnvironment(
   const own = records.filter((record) => record.resolved.executor === name);
   const last = own.at(-1);
   if (!last) return undefined;
-  const judge = executor ?? (name && executorNames.includes(name) ? await executorNamed(name) : undefined);
+  const judge =
+    executor ?? (name && executorNames.includes(name) ? await executorNamed(name, audit.settings) : undefined);
   const digest = (await judge?.identify(environment)) ?? last.resolved.digest;
   const record = own.findLast(({ resolved }) => resolved.digest === digest);
   return record && knownFrom(audit, record);
@@ -108,8 +115,9 @@ export async function prepareEnvironment(
     ...sandbox.resolved,
     executor: executor.name,
     // Receipts are published, so they give no more of an outside folder than its name.
-    reference:
-      reference === environment.folder ? portableName(audit, task, reference).replace(/^\/.*\//, '…/') : reference,
+    reference: [environment.folder, environment.root].includes(reference)
+      ? portableName(audit, task, reference).replace(/^\/.*\//, '…/')
+      : reference,
   };
   const same = audit.evidence
     .environments(task.id)

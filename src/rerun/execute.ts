@@ -19,6 +19,7 @@ interface Attempt {
 const causes: Record<Exclude<RunOutput['ending'], 'exited'>, string> = {
   'timed-out': 'the run timed out',
   'out-of-memory': 'the run ran out of memory',
+  'out-of-disk': 'the run wrote more to disk than the limit',
   killed: 'the run was killed',
   'output-too-large': 'the run left more output than the limit',
 };
