@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Digest, digestOf, digestOfValue } from '../support/digest.js';
 import { unlessMissing, walkFolders } from '../support/disk.js';
+import { codeOf } from '../support/errors.js';
 import { limits } from '../support/limits.js';
 import { type FileTree, fileOf, type TreeFile } from '../support/tree.js';
 
@@ -26,13 +27,41 @@ export function collectOutput(root: string): FileTree | undefined {
   const files = new Map<string, TreeFile>();
   if (unlessMissing(() => fs.realpathSync(root)) !== root) return files;
   let bytes = 0;
+  let seen = 0;
   for (const { folder, entries } of walkFolders(root, () => {})) {
+    seen += entries.length;
+    if (seen > limits.runOutputFiles) return undefined;
     for (const entry of entries.filter((candidate) => candidate.isFile())) {
       const relative = path.posix.join(folder, entry.name);
-      bytes += fs.statSync(path.join(root, relative)).size;
-      if (bytes > limits.runOutputBytes || files.size >= limits.runOutputFiles) return undefined;
-      files.set(relative, fileOf(fs.readFileSync(path.join(root, relative))));
+      const descriptor = openRegular(path.join(root, relative));
+      if (descriptor === undefined) continue;
+      try {
+        const { size } = fs.fstatSync(descriptor);
+        bytes += size;
+        if (bytes > limits.runOutputBytes) return undefined;
+        const content = Buffer.alloc(size);
+        files.set(relative, fileOf(content.subarray(0, fs.readSync(descriptor, content, 0, size, 0))));
+      } finally {
+        fs.closeSync(descriptor);
+      }
     }
   }
   return files;
+}
+
+/** Judges the file that was opened and not its name, which a process that is still being ended could turn into a link. */
+function openRegular(file: string): number | undefined {
+  let descriptor: number;
+  try {
+    descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+  } catch (error) {
+    // The run hid it, or gave it a name that is not text. Any other failure is the machine's.
+    if (['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP', 'ENXIO', 'ENAMETOOLONG'].includes(codeOf(error) ?? ''))
+      return undefined;
+    throw error;
+  }
+  const opened = unlessMissing(() => fs.readlinkSync(`/proc/self/fd/${descriptor}`)) ?? file;
+  if (opened === file && fs.fstatSync(descriptor).isFile()) return descriptor;
+  fs.closeSync(descriptor);
+  return undefined;
 }

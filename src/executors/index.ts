@@ -7,6 +7,7 @@ type ExecutorSettings = Pick<Settings, 'kubernetes'>;
 // Clients are large, so each is loaded only when asked for.
 const executors: Record<string, (settings: ExecutorSettings) => Promise<Executor>> = {
   docker: async () => (await import('./docker/index.js')).dockerExecutor(),
+  bubblewrap: async () => (await import('./bubblewrap/index.js')).bubblewrapExecutor(),
   process: async () => (await import('./process.js')).processExecutor,
 };
 

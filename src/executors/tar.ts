@@ -27,12 +27,19 @@ export async function unpackOutput(stream: NodeJS.ReadableStream): Promise<FileT
   let bytes = 0;
   let entries = 0;
   for await (const entry of extractor) {
-    const { name, type, size } = entry.header;
+    const { name, type, size, linkname } = entry.header;
     bytes += size;
     if (bytes > limits.runOutputBytes || ++entries > limits.runOutputFiles) return undefined;
     const content = await buffer(entry);
-    const relative = path.posix.normalize(name).split('/').slice(1).join('/');
-    if (type === 'file' && isSafeRelativePath(relative)) files.set(relative, fileOf(content));
+    // A file with two names is packed once, and then as a hard link.
+    const twin = type === 'link' ? files.get(withinFolder(linkname ?? '')) : undefined;
+    bytes += twin?.content.length ?? 0;
+    const file = type === 'file' ? fileOf(content) : twin;
+    if (file && isSafeRelativePath(withinFolder(name))) files.set(withinFolder(name), file);
   }
-  return files;
+  return bytes > limits.runOutputBytes ? undefined : files;
+}
+
+function withinFolder(name: string): string {
+  return path.posix.normalize(name).split('/').slice(1).join('/');
 }

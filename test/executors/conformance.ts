@@ -1,32 +1,23 @@
 // What every executor must do.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import type { Environment, Executor } from '../../src/index.js';
 import { temporaryFolder, treeOf, writeFiles } from '../support/files.js';
+import { hostileSubmissions } from './hostile.js';
+import { OUT, plainRun } from './support.js';
 
-export const OUT = '"$RESCORE_ROOT"/logs/verifier';
-
-/** The environment must hold `/app/seed.txt`, with the text `seed`, and start there. */
+/**
+ * The environment must hold `/app/seed.txt`, with the text `seed`, and start there. `hostAddress` is where a run would
+ * find this machine if it had a network.
+ */
 export function executorConformance(
   setUp: () => Promise<{ executor: Executor; environment: Environment }>,
-  { isolated },
+  { isolated, hostAddress = '127.0.0.1' },
 ) {
   let executor, environment, sandbox;
   const run = (script: string, overrides = {}, signal?: AbortSignal) =>
-    sandbox.run(
-      {
-        files: new Map(),
-        script,
-        outputFolder: '/logs/verifier',
-        env: {},
-        network: false,
-        timeoutSeconds: 60,
-        ...overrides,
-      },
-      signal,
-    );
+    sandbox.run({ ...plainRun, script, ...overrides }, signal);
   const printed = async (script: string, overrides = {}) => (await run(script, overrides)).log.toString().trim();
 
   before(async () => {
@@ -86,6 +77,11 @@ export function executorConformance(
     assert.equal((await run(`rmdir ${OUT}; ln -s "$PWD" ${OUT}`)).files.size, 0);
   });
 
+  it('returns a file under each of its names', async () => {
+    const { files } = await run(`echo 1 > ${OUT}/a; ln ${OUT}/a ${OUT}/b`);
+    assert.deepEqual([...files].map(([name, file]) => `${name}${file.content}`).sort(), ['a1\n', 'b1\n']);
+  });
+
   it('refuses an output that is too large, and keeps both ends of a long log', async () => {
     assert.equal((await run(`truncate -s 300M ${OUT}/huge`)).ending, 'output-too-large');
     const log = await printed('echo first; head -c 40M /dev/zero; echo last');
@@ -102,17 +98,11 @@ export function executorConformance(
     assert.equal(await printed(`pwd; test -e ${secret} || echo absent`), '/app\nabsent');
   });
 
-  it('has no network', async () => {
-    const server = net.createServer((socket) => socket.end()).listen(0, '127.0.0.1');
-    await new Promise((resolve) => server.once('listening', resolve));
-    const script = `(: < /dev/tcp/127.0.0.1/${server.address().port}) 2>/dev/null || echo refused; tail -n +2 /proc/net/route | wc -l`;
-    assert.equal(await printed(script).finally(() => server.close()), 'refused\n0');
+  it("runs as the task's user, who can write the output", async () => {
+    const { files } = await run(`echo $UID > ${OUT}/user`, { user: '1234' });
+    assert.equal(files.get('user').content.toString(), '1234\n');
+    await assert.rejects(run(':', { user: 'stranger' }), /stranger/);
   });
 
-  it('reports a run over its memory limit, even if its script carries on', async () => {
-    assert.equal(
-      (await run('head -c 400M /dev/zero | tail -n 1 > /dev/null; sleep 1', { memoryMb: 64 })).ending,
-      'out-of-memory',
-    );
-  });
+  describe('a hostile submission', () => hostileSubmissions(run, hostAddress));
 }

@@ -1,0 +1,161 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment, RunSpec } from '../../audit/run.js';
+import { type Digest, digestOfValue } from '../../support/digest.js';
+import { isFolder, walkFolders } from '../../support/disk.js';
+import { messageOf, UserError } from '../../support/errors.js';
+import type { Executor } from '../executor.js';
+import { digestOfFolder } from '../folders.js';
+import { type CgroupParents, findCgroupParents } from './cgroup.js';
+import type { Layout } from './layout.js';
+import { type Machine, runSandboxed } from './run.js';
+import { clearLeftovers } from './scratch.js';
+import { hostSystem, imageSystem } from './system.js';
+
+const LIMIT_NAMES = { memory: 'memory', pids: 'processes', cpu: 'processors' } as const;
+const TRIAL_RUN: RunSpec = {
+  files: new Map(),
+  script: ':',
+  outputFolder: '/logs',
+  env: {},
+  network: false,
+  timeoutSeconds: 30,
+};
+
+/** Runs in Linux namespaces with no daemon: on the machine's programs and a folder, or on an image's unpacked root. */
+export function bubblewrapExecutor(warn: (message: string) => void = console.warn): Executor {
+  let started: Promise<Machine> | undefined;
+
+  const start = async (): Promise<Machine> => {
+    const machine = await findMachine();
+    const lacking = unlimited(machine.cgroups);
+    if (lacking) warn(`rescore: ${lacking}`);
+    await clearLeftovers(machine.cgroups);
+    return machine;
+  };
+
+  return {
+    name: 'bubblewrap',
+
+    async check() {
+      try {
+        const { version, cgroups } = await findMachine();
+        return {
+          available: true,
+          detail: `${version}; ${unlimited(cgroups) ?? `limits by cgroup v${cgroups.version}`}`,
+        };
+      } catch (error) {
+        return { available: false, detail: messageOf(error) };
+      }
+    },
+
+    async identify(environment) {
+      // These can hold gigabytes, too much to read for every score. A rerun does read them.
+      if (environment.root || environment.mounts) return undefined;
+      try {
+        return digestOfLayout(layoutOf(environment));
+      } catch {
+        return undefined;
+      }
+    },
+
+    async prepare(environment, onProgress = () => {}) {
+      const { task, root, folder } = environment;
+      started ??= start();
+      const machine = await started;
+      const layout = layoutOf(environment);
+      if (root) onProgress(`reading ${root}`);
+      for (const place of [...(layout.system.root ? [layout.system.root] : []), ...layout.folders.values()])
+        checkOwner(place);
+      return {
+        resolved: { reference: root ?? folder ?? 'an empty folder', digest: digestOfLayout(layout), published: false },
+        async run(spec, signal) {
+          if (spec.layer) {
+            throw new UserError(
+              `The verifier of ${task} has a Dockerfile that must be built, which bubblewrap cannot do. Use --executor docker.`,
+            );
+          }
+          try {
+            return await runSandboxed(machine, layout, spec, signal);
+          } catch (error) {
+            if (signal?.aborted || error instanceof UserError) throw error;
+            throw new UserError(`bubblewrap could not run ${task}: ${messageOf(error)}`);
+          }
+        },
+      };
+    },
+  };
+}
+
+/** Only a run can tell whether the kernel allows namespaces and overlays to this user. */
+async function findMachine(): Promise<Machine & { version: string }> {
+  if (process.platform !== 'linux') throw new UserError('bubblewrap works only on Linux.');
+  const ask = (script: string): string => spawnSync('/bin/sh', ['-c', script], { encoding: 'utf8' }).stdout.trim();
+  const install =
+    'Install bubblewrap 0.11 or later, from your distribution or conda-forge, and put it first on the PATH.';
+  const [program, version = ''] = ask('command -v bwrap && bwrap --version').split('\n');
+  if (!program) throw new UserError(`bwrap is not on the PATH. ${install}`);
+  if (!ask('bwrap --help').includes('--overlay')) throw new UserError(`${version} has no overlays. ${install}`);
+  const machine = { program: path.resolve(program), version, cgroups: findCgroupParents() };
+  const layout = { system: hostSystem([]), folders: new Map([['/app', import.meta.dirname]]), workdir: '/' };
+  try {
+    await runSandboxed(machine, layout, TRIAL_RUN);
+    return machine;
+  } catch (error) {
+    throw new UserError(
+      `bubblewrap cannot make a sandbox here (${messageOf(error)}). It needs Linux 5.11 or later, user namespaces, ` +
+        'and a TMPDIR that is not itself on an overlay or NFS.',
+    );
+  }
+}
+
+function unlimited({ folders }: CgroupParents): string | undefined {
+  const lacking = Object.entries(LIMIT_NAMES).flatMap(([controller, name]) => (controller in folders ? [] : [name]));
+  if (lacking.length === 0) return undefined;
+  return `bubblewrap runs have no limit on ${lacking.join(', ')}, since this user can make no control group for that. With systemd, start rescore under "systemd-run --user --scope".`;
+}
+
+function layoutOf({ task, folder, root, mounts = {}, selfContained, workdir }: Environment): Layout {
+  const table = `[environments.${JSON.stringify(task)}] in audit.toml`;
+  if (!folder && !root && !selfContained) {
+    throw new UserError(
+      `The bubblewrap executor needs the repository of ${task} or its image's unpacked root. Set folder or root under ${table}.`,
+    );
+  }
+  const existing = (place: string): string => {
+    if (!isFolder(place)) throw new UserError(`${place} is not a folder. Check ${table}.`);
+    return fs.realpathSync(place);
+  };
+  const folders = new Map(Object.entries(mounts).map(([at, place]) => [path.resolve('/', at), existing(place)]));
+  const system = root ? { ...imageSystem(root), root: existing(root) } : hostSystem([...folders.keys()]);
+  const start = path.resolve('/', workdir ?? system.workdir ?? '/app');
+  if (folder) folders.set(start, existing(folder));
+  if (root && folders.has('/'))
+    throw new UserError(`A folder at / would hide the root of ${task}. Set workdir under ${table}.`);
+  return { system, folders, workdir: start };
+}
+
+/** The machine's own programs are not covered. */
+function digestOfLayout({ system, folders, workdir }: Layout): Digest {
+  const { root, env, user } = system;
+  return digestOfValue({
+    workdir,
+    image: root && { files: digestOfFolder(root), env, user },
+    folders: Object.fromEntries([...folders].map(([at, place]) => [at, digestOfFolder(place)])),
+  });
+}
+
+/** A sandbox knows one user. It could not change another's file, and that would look like a failed submission. */
+function checkOwner(root: string): void {
+  for (const { folder, entries } of walkFolders(root)) {
+    for (const { name } of entries) {
+      const file = path.join(root, folder, name);
+      const { uid, gid } = fs.lstatSync(file);
+      if (uid === process.getuid?.() && gid === process.getgid?.()) continue;
+      throw new UserError(
+        `${file} belongs to another user or group, so a run could not change it. Use a copy of ${root} that is yours; tar makes one with --no-same-owner.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import type { Duplex, Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
+import type { RunOutput, RunSpec } from '../../audit/run.js';
+import { accountOf } from '../accounts.js';
+import { CappedLog } from '../capped-log.js';
+import { fileSizeLimit, watchDisk } from '../disk-watch.js';
+import { collectOutput } from '../folders.js';
+import type { CgroupParents } from './cgroup.js';
+import { type Layout, layOut } from './layout.js';
+import { Scratch } from './scratch.js';
+
+const ARGUMENTS_FD = 3;
+const STATUS_FD = 4;
+const JOIN_AND_START =
+  'script=$1; shift; for file; do echo 0 > "$file" || exit; done; exec "$0" --args 3 bash -c "$script"';
+const ISOLATION = [
+  ...['user', 'pid', 'ipc', 'uts', 'cgroup-try'].map((namespace) => `--unshare-${namespace}`),
+  ...['--disable-userns', '--new-session', '--die-with-parent', '--hostname', 'sandbox', '--cap-drop', 'ALL'],
+];
+/** Tests expect root to pass over permissions. These reach only files that are mounted, and are the auditor's. */
+const ROOT_POWERS = ['DAC_OVERRIDE', 'FOWNER', 'CHOWN', 'NET_BIND_SERVICE'].flatMap((name) => [
+  '--cap-add',
+  `CAP_${name}`,
+]);
+
+export interface Machine {
+  /** The path of bwrap. */
+  program: string;
+  cgroups: CgroupParents;
+}
+
+export async function runSandboxed(
+  { program, cgroups }: Machine,
+  layout: Layout,
+  spec: RunSpec,
+  signal?: AbortSignal,
+): Promise<RunOutput> {
+  signal?.throwIfAborted();
+  const scratch = new Scratch(cgroups);
+  try {
+    const output = path.join(scratch.folder, 'output');
+    const args = [...ISOLATION, ...identityOf(layout, spec), ...layOut(layout, spec, scratch.folder, output)];
+    if (!spec.network) args.push('--unshare-net');
+    const ended = await execute(program, args, scratch, spec, signal);
+    const files = collectOutput(output);
+    const ending = !files && ended.ending === 'exited' ? 'output-too-large' : ended.ending;
+    return { ...ended, ending, files: files ?? new Map() };
+  } finally {
+    // Unmounting an overlay flushes the whole disk, and the result need not wait for that.
+    void scratch.remove();
+  }
+}
+
+function identityOf({ system }: Layout, spec: RunSpec): string[] {
+  const { uid, gid, home } = accountOf(spec.user ?? system.user ?? '0', system.accounts);
+  const env = { HOME: home, ...system.env, ...spec.env, RESCORE_ROOT: '' };
+  return [
+    ...['--uid', String(uid), '--gid', String(gid), ...(uid === 0 ? ROOT_POWERS : []), '--clearenv'],
+    ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
+  ];
+}
+
+async function execute(
+  program: string,
+  args: string[],
+  scratch: Scratch,
+  spec: RunSpec,
+  signal?: AbortSignal,
+): Promise<Omit<RunOutput, 'files'>> {
+  // Arguments go through a pipe, where `ps` does not show the task's variables. A zero byte would start a new one.
+  if (args.some((arg) => arg.includes('\0'))) throw new Error('a variable or a path of the task holds a zero byte');
+  const script = `exec 2>&1\n${fileSizeLimit()}\n${spec.script}`;
+  const child = spawn('/bin/sh', ['-c', JOIN_AND_START, program, script, ...scratch.cgroup.create(spec)], {
+    // The sandbox's first process keeps this environment, where the run could read it.
+    env: {},
+    cwd: '/',
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
+  });
+  const exited = once(child, 'exit');
+  const input = (child.stdio[ARGUMENTS_FD] as Duplex).on('error', () => {});
+  input.end(['--json-status-fd', STATUS_FD, ...args, ''].join('\0'));
+  const log = (child.stdout as Readable).pipe(new CappedLog());
+  const complaints = (child.stderr as Readable).pipe(new CappedLog(4096));
+
+  let stopped: RunOutput['ending'] | undefined;
+  const stop = (ending: RunOutput['ending']) => (): void => {
+    stopped ??= ending;
+    try {
+      // The group holds the sandbox's first process even before that has tied its life to its parent's.
+      if (child.pid && child.exitCode === null) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // It has ended already.
+    }
+  };
+  const abort = stop('killed');
+  const timer = setTimeout(stop('timed-out'), spec.timeoutSeconds * 1000);
+  const stopWatching = watchDisk(() => scratch.bytesWritten(), stop('out-of-disk'));
+  signal?.addEventListener('abort', abort);
+  try {
+    const [status] = await Promise.all([text(child.stdio[STATUS_FD] as Readable), exited]);
+    clearTimeout(timer);
+    stopWatching();
+    await Promise.all([finished(log), finished(complaints)]);
+    signal?.throwIfAborted();
+    if (scratch.cgroup.ranOutOfMemory()) stopped ??= 'out-of-memory';
+    const exitCode = child.exitCode ?? undefined;
+    if (exitCode === undefined || exitCode === 137) stopped ??= 'killed';
+    // bwrap reports an exit code only for a command that it started.
+    if (!stopped && !status.includes('"exit-code"')) throw new Error(complaints.content().toString().trim());
+    return { ending: stopped ?? 'exited', exitCode, log: log.content() };
+  } finally {
+    clearTimeout(timer);
+    stopWatching();
+    signal?.removeEventListener('abort', abort);
+    input.destroy();
+  }
+}
