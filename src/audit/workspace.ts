@@ -76,6 +76,14 @@ export function locateAudit(location: AuditLocation = {}): AuditPaths {
   return pathsOf(workspace, name);
 }
 
+/** The audit that is named, or else each one of the workspace. None outside a workspace. */
+export function auditsAt(location: AuditLocation): AuditPaths[] {
+  const workspace = location.workspace ? path.resolve(location.workspace) : nearestWorkspace(process.cwd());
+  const names = workspace ? auditsIn(workspace) : [];
+  if (location.audit || (location.workspace && names.length === 0)) return [locateAudit(location)];
+  return names.map((audit) => locateAudit({ workspace, audit }));
+}
+
 /** Makes the four folders and an audit. What exists already is kept. */
 export function initAudit(workspace: string, name = 'main'): { paths: AuditPaths; created: boolean } {
   checkName('an audit', name);
@@ -87,6 +95,7 @@ export function initAudit(workspace: string, name = 'main'): { paths: AuditPaths
     'audits/*/cache/',
     'audits/*/downloads/',
     'corrections/*/*/*/editing/',
+    '*.partial',
   ]);
   // Digests cover exact bytes, so git must not convert line endings.
   addLines(path.join(paths.workspace, '.gitattributes'), [

@@ -66,7 +66,7 @@ function fileOfFinding(audit: Audit, task: string, id: string): string {
 }
 
 /** Every finding, by task and then by id. One that cannot be read stops the command, since scores may depend on it. */
-export function readFindings(audit: Audit): Finding[] {
+export function readFindings(audit: Pick<Audit, 'paths'>): Finding[] {
   const foldersIn = (folder: string): string[] =>
     listFolder(folder).flatMap((entry) => (entry.isFile() || entry.name.startsWith('.') ? [] : [entry.name]));
   const findings: Finding[] = [];

@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { TAG_VERSION, type TagRecord, tagRecordSchema } from '../audit/tag.js';
-import { fileNameFor, listFolder, unlessMissing } from '../support/disk.js';
-import { checkVersion, UserError } from '../support/errors.js';
+import { withLockSync } from '../store/lock.js';
+import { fileNameFor, flushFolder, listFolder, unlessMissing } from '../support/disk.js';
+import { checkVersion, messageOf, UserError } from '../support/errors.js';
 import { valueAt } from '../support/json.js';
 import { schemaCheck } from '../support/schema.js';
-import { decodeText } from '../support/text.js';
+import { compareText, decodeText } from '../support/text.js';
 
 export type NewTagRecord = Omit<TagRecord, 'version' | 'id' | 'at' | 'reviewer' | 'kind'>;
 export type Reviewer = Pick<TagRecord, 'reviewer' | 'kind'>;
@@ -17,66 +19,109 @@ export interface TagLog {
   warnings: string[];
 }
 
+const NEWLINE = 0x0a;
 const checkRecord = schemaCheck<TagRecord>(tagRecordSchema);
 
+/** A merge may repeat lines and reorder them, so neither makes a difference. */
 export function readTagLog(folder: string): TagLog {
   const files = listFolder(folder).filter(({ name }) => name.endsWith('.jsonl') && !name.startsWith('.'));
-  const logs = files.map(({ name }) => readTagFile(path.join(folder, name)));
-  // A merge may repeat lines and reorder them.
-  const records = new Map(logs.flatMap((log) => log.records).map((record) => [record.id, record]));
-  return {
-    records: [...records.values()].sort((a, b) => Date.parse(a.at) - Date.parse(b.at)),
-    warnings: logs.flatMap((log) => log.warnings),
-  };
+  const logs = files.map(({ name }) => path.join(folder, name)).map((file) => parseTagFile(contentOf(file), file));
+  const byId = new Map<string, { record: TagRecord; time: number }>();
+  for (const record of logs.flatMap((log) => log.records)) {
+    const twin = byId.get(record.id)?.record;
+    if (twin && !isDeepStrictEqual(twin, record)) {
+      throw new UserError(
+        `${folder} has two different tags with the id ${record.id}. Delete one, or give it a new id.`,
+      );
+    }
+    byId.set(record.id, { record, time: Date.parse(record.at) });
+  }
+  const ordered = [...byId.values()].sort(
+    (a, b) => a.time - b.time || compareText(a.record.trial, b.record.trial) || compareText(a.record.id, b.record.id),
+  );
+  return { records: ordered.map(({ record }) => record), warnings: logs.flatMap((log) => log.warnings) };
 }
 
-function readTagFile(file: string): TagLog {
+function contentOf(file: string): Buffer {
+  return unlessMissing(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
+}
+
+export function parseTagFile(content: Buffer, file: string): TagLog {
   const log: TagLog = { records: [], warnings: [] };
-  const lines = decodeText(unlessMissing(() => fs.readFileSync(file)) ?? Buffer.alloc(0)).split('\n');
-  lines.forEach((line, index) => {
+  for (const [index, line] of decodeText(content).split('\n').entries()) {
     const place = `${file}:${index + 1}`;
-    if (line.trim() === '') return;
+    if (line.trim() === '') continue;
     let parsed: unknown;
     try {
       parsed = JSON.parse(line);
     } catch {
       // A write that was cut short was never acknowledged. Any other damage could hide a judgement.
-      const start = '{"version":';
-      const cutShort = (line.startsWith(start) || start.startsWith(line)) && !/\}\s*$/.test(line);
-      if (!cutShort) throw new UserError(`${place} is not valid JSON. Mend that line, or delete it.`);
+      if (!isCutShort(line)) throw new UserError(`${place} is not valid JSON. Mend that line, or delete it.`);
       log.warnings.push(`${place} was cut short while it was written, and does not count. Delete that line.`);
-      return;
+      continue;
     }
     checkVersion(place, valueAt(parsed, 'version'), TAG_VERSION);
     const record = checkRecord(parsed, place);
     if (!record.tag === !record.undoes) throw new UserError(`${place} needs either "tag" or "undoes". Mend that line.`);
+    if (Number.isNaN(Date.parse(record.at)))
+      throw new UserError(`${place}: ${record.at} is not a time. Mend that line.`);
     log.records.push(record);
-  });
+  }
   return log;
 }
 
-/** The records are on disk when this returns. */
+/** Whether a line is a record's beginning, with nothing wrong but its end. */
+function isCutShort(line: string): boolean {
+  const start = '{"version":';
+  if (!line.startsWith(start)) return line !== '' && start.startsWith(line);
+  try {
+    JSON.parse(line);
+    return false;
+  } catch (error) {
+    const position = / at position (\d+)/.exec(messageOf(error))?.[1];
+    return messageOf(error).startsWith('Unexpected end') || Number(position) >= line.length;
+  }
+}
+
+/** The records are on disk when this returns. If it throws, none of them is. */
 export function appendTagRecords(folder: string, by: Reviewer, entries: readonly NewTagRecord[]): TagRecord[] {
   const file = path.join(folder, `${fileNameFor(by.reviewer)}.jsonl`);
-  const earlier = readTagFile(file).records.filter((record) => record.reviewer === by.reviewer);
-  const otherKind = earlier.find((record) => record.kind !== by.kind)?.kind;
-  if (otherKind) {
-    throw new UserError(
-      `${file}: ${by.reviewer} is a reviewer of kind ${otherKind}. Pass --reviewer-kind ${otherKind}, or use another name.`,
-    );
-  }
-  // "Latest" must hold even if the clock was set back.
-  const at = new Date(
-    earlier.reduce((time, record) => Math.max(time, Date.parse(record.at) + 1), Date.now()),
-  ).toISOString();
-  const records = entries.map((entry) => {
-    const record = { version: TAG_VERSION, id: randomBytes(8).toString('hex'), at, ...by, ...entry };
-    return checkRecord(JSON.parse(JSON.stringify(record)), 'The tag');
-  });
+  return withLockSync(path.join(folder, '..', 'cache', 'tags.lock'), () => {
+    const content = contentOf(file);
+    const earlier = parseTagFile(content, file).records.filter((record) => record.reviewer === by.reviewer);
+    const otherKind = earlier.find((record) => record.kind !== by.kind)?.kind;
+    if (otherKind) {
+      throw new UserError(
+        `${file}: ${by.reviewer} is a reviewer of kind ${otherKind}. Pass --reviewer-kind ${otherKind}, or use another name.`,
+      );
+    }
+    if (content.includes(0)) throw new UserError(`${file} was saved as UTF-16. Save it as UTF-8, then tag again.`);
 
-  fs.mkdirSync(folder, { recursive: true });
-  const last = unlessMissing(() => fs.readFileSync(file))?.at(-1);
-  const lines = records.map((record) => `${JSON.stringify(record)}\n`).join('');
-  fs.appendFileSync(file, last === undefined || last === 0x0a ? lines : `\n${lines}`, { flush: true });
-  return records;
+    // "Latest" must hold even if the clock was set back, and for a trial that is given twice.
+    const now = earlier.reduce((time, record) => Math.max(time, Date.parse(record.at) + 1), Date.now());
+    const nextTimes = new Map<string, number>();
+    const records = entries.map((entry) => {
+      const time = nextTimes.get(entry.trial) ?? now;
+      nextTimes.set(entry.trial, time + 1);
+      const head = { version: TAG_VERSION, id: randomBytes(8).toString('hex'), at: new Date(time).toISOString() };
+      return checkRecord(JSON.parse(JSON.stringify({ ...head, ...by, ...entry })), 'The tag');
+    });
+    appendLines(file, content, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    return records;
+  });
+}
+
+/** Writes over a last line that a killed command left unfinished. */
+function appendLines(file: string, content: Buffer, lines: string): void {
+  const lastLine = content.lastIndexOf(NEWLINE) + 1;
+  const kept = isCutShort(content.subarray(lastLine).toString()) ? lastLine : content.length;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  if (kept < content.length) fs.truncateSync(file, kept);
+  try {
+    fs.appendFileSync(file, kept > lastLine ? `\n${lines}` : lines, { flush: true });
+  } catch (error) {
+    unlessMissing(() => fs.truncateSync(file, kept));
+    throw error;
+  }
+  if (kept === 0) flushFolder(path.dirname(file));
 }

@@ -1,8 +1,10 @@
+import path from 'node:path';
 import { readSettings, type Settings } from '../audit/settings.js';
 import type { Task } from '../audit/task.js';
 import type { Trial } from '../audit/trial.js';
 import type { AuditPaths } from '../audit/workspace.js';
 import { UserError } from '../support/errors.js';
+import { clearLeftovers } from '../support/leftovers.js';
 import { didYouMean, sample } from '../support/text.js';
 import { Blobs } from './blobs.js';
 import { Catalog } from './catalog.js';
@@ -22,6 +24,7 @@ export class Audit {
     this.catalog = new Catalog(paths.database, paths.workspace);
     this.blobs = new Blobs(paths.blobs);
     this.evidence = new Evidence(paths.runs);
+    for (const folder of [path.dirname(paths.settings), paths.blobs, paths.runs, paths.cache]) clearLeftovers(folder);
   }
 
   reloadSettings(): void {

@@ -30,7 +30,8 @@ export class Blobs {
   put(content: Buffer | string, options: { flush?: boolean } = {}): Digest {
     const digest = digestOf(content);
     const stored = unlessMissing(() => fs.readFileSync(this.pathOf(digest)));
-    if (!stored?.equals(Buffer.from(content))) writeAtomically(this.pathOf(digest), content, options);
+    if (!stored?.equals(Buffer.from(content)))
+      writeAtomically(this.pathOf(digest), content, { ...options, staging: this.#folder });
     return digest;
   }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { RECEIPT_VERSION, type Receipt, type ResolvedEnvironment } from '../audit/run.js';
 import { type Digest, digestOfValue, hexOf } from '../support/digest.js';
-import { fileNameFor, listFolder, writeAtomically } from '../support/disk.js';
+import { fileNameFor, idFromFileName, listFolder, writeAtomically } from '../support/disk.js';
 import { checkVersion, UserError } from '../support/errors.js';
 import { isObject, parseJson } from '../support/json.js';
 import { compareText } from '../support/text.js';
@@ -29,13 +29,18 @@ export class Evidence {
     this.#folder = folder;
   }
 
+  /** Those that have been run, whether or not they are still ingested. */
+  tasks(): string[] {
+    return listFolder(this.#folder).flatMap((entry) => (entry.isDirectory() ? [idFromFileName(entry.name)] : []));
+  }
+
   /** Oldest first. */
   receipts(task: string): Receipt[] {
     return readSealed<Receipt>(this.#folderOf(task)).sort((a, b) => compareText(a.startedAt, b.startedAt));
   }
 
   addReceipt(receipt: Unsealed<Receipt>): Receipt {
-    return writeSealed<Receipt>(this.#folderOf(receipt.inputs.task), receipt);
+    return writeSealed<Receipt>(this.#folderOf(receipt.inputs.task), receipt, this.#folder);
   }
 
   pathOf(receipt: Receipt): string {
@@ -49,7 +54,7 @@ export class Evidence {
   }
 
   addEnvironment(task: string, record: Unsealed<EnvironmentRecord>): EnvironmentRecord {
-    return writeSealed<EnvironmentRecord>(path.join(this.#folderOf(task), 'environments'), record);
+    return writeSealed<EnvironmentRecord>(path.join(this.#folderOf(task), 'environments'), record, this.#folder);
   }
 
   #folderOf(task: string): string {
@@ -61,11 +66,11 @@ function sealedPath(folder: string, id: Digest): string {
   return path.join(folder, `${hexOf(id).slice(0, 24)}.json`);
 }
 
-function writeSealed<T>(folder: string, fields: Unsealed<T>): T {
+function writeSealed<T>(folder: string, fields: Unsealed<T>, staging: string): T {
   const version = RECEIPT_VERSION;
   const record = { version, id: digestOfValue({ version, ...fields }), ...fields };
   const text = `${JSON.stringify(record, null, 1)}\n`;
-  writeAtomically(sealedPath(folder, record.id), text);
+  writeAtomically(sealedPath(folder, record.id), text, { staging });
   return JSON.parse(text);
 }
 

@@ -1,7 +1,7 @@
-import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isMissingFile, UserError } from './errors.js';
+import { unfinishedPath } from './leftovers.js';
 import { limits } from './limits.js';
 import { compareText } from './text.js';
 
@@ -75,16 +75,41 @@ export function readInside(root: string, relative: string): Buffer | undefined {
   return fs.readFileSync(file);
 }
 
-/** Readers see the old content or the new, never a part. `flush` also waits for the disk. */
-export function writeAtomically(file: string, content: Uint8Array | string, { flush = true } = {}): void {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  const partial = `${file}.${randomBytes(6).toString('hex')}.partial`;
+export interface WriteOptions {
+  /** Whether to wait for the disk, so that the file outlasts a power cut. True by default. */
+  flush?: boolean;
+  /** Where the file is until it is whole: its own folder, or one above it. */
+  staging?: string;
+}
+
+/** Readers see the old content or the new, never a part. */
+export function writeAtomically(file: string, content: Uint8Array | string, options: WriteOptions = {}): void {
+  const folder = path.dirname(file);
+  const { flush = true, staging = folder } = options;
+  const created = fs.mkdirSync(folder, { recursive: true });
+  const partial = unfinishedPath(staging);
   try {
     fs.writeFileSync(partial, content, { flush });
     fs.renameSync(partial, file);
   } catch (error) {
     fs.rmSync(partial, { force: true });
-    throw error;
+    // A failed write does not say which file it was.
+    throw Object.assign(error as Error, { path: file });
+  }
+  if (flush) flushFolder(folder);
+  if (flush && created) flushFolder(path.dirname(created));
+}
+
+/** A new name is on disk only once its folder is. */
+export function flushFolder(folder: string): void {
+  let descriptor: number | undefined;
+  try {
+    descriptor = fs.openSync(folder, 'r');
+    fs.fsyncSync(descriptor);
+  } catch {
+    // Windows and some file systems cannot flush a folder.
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
 }
 

@@ -1,14 +1,28 @@
 import { messageOf, UserError } from './errors.js';
+import { limits } from './limits.js';
 import { decodeText } from './text.js';
 
 export type JsonObject = Record<string, unknown>;
 
 export function parseJson(bytes: Buffer, file: string): unknown {
+  let value: unknown;
   try {
-    return JSON.parse(decodeText(bytes));
+    value = JSON.parse(decodeText(bytes));
   } catch (error) {
     throw new UserError(`${file} is not valid JSON: ${bytes.length === 0 ? 'it is empty' : messageOf(error)}`);
   }
+  // The parser takes any depth, but what walks the value later would overflow the stack.
+  if (bytes.length > 2 * limits.nesting && isDeeperThan(value, limits.nesting))
+    throw new UserError(`${file} is nested more than ${limits.nesting} levels deep, so it is not read.`);
+  return value;
+}
+
+function isDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (levels === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => isDeeperThan(item, levels - 1));
+  for (const key in value) if (isDeeperThan((value as JsonObject)[key], levels - 1)) return true;
+  return false;
 }
 
 export function isObject(value: unknown): value is JsonObject {

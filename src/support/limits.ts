@@ -6,6 +6,8 @@ export const limits = {
   treeBytes: 1024 * MiB,
   treeFiles: 200_000,
   folderDepth: 64,
+  /** Of lists and objects in JSON. */
+  nesting: 500,
   unpackedBytes: 200 * 1024 * MiB,
   unpackedFiles: 5_000_000,
   /** Unpacked size over packed size, once past `treeBytes`. */

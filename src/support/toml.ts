@@ -1,18 +1,38 @@
+import { isUtf8 } from 'node:buffer';
 import { parse, TomlError } from 'smol-toml';
 import { UserError } from './errors.js';
 import type { JsonObject } from './json.js';
-import { decodeText } from './text.js';
+import { decodeText, lineAt } from './text.js';
+
+/** What is usually wrong with a line that looks like this. */
+const SLIPS: [line: RegExp, advice: string][] = [
+  [/^(<{7}|={7}|>{7})/, 'Finish the merge that left this mark.'],
+  [/^[^"']*[“”‘’]|^[^"']*["'][^"']*[”’]\s*$/, 'Use straight quotation marks.'],
+  [/^[^=]*=\s*(True|TRUE|False|FALSE|yes|no)\s*$/, 'Write true or false.'],
+  [/^[^=]*=\s*(\[\s*)?[\p{L}_./~*]/u, 'Put text in quotation marks.'],
+  [/^\s*[\w-]+\s*:/, 'Write = between a key and its value.'],
+  [/\\/, "In double quotation marks, write \\\\ for each backslash, or use 'single' ones."],
+  [/^[^"]*"[^"]*$/, 'Close the quotation marks, or use """ for text of several lines.'],
+];
 
 export function parseToml(content: Buffer | string, file: string): JsonObject {
+  // Line endings inside multi-line strings must not depend on the editor that saved the file.
+  const text = (typeof content === 'string' ? content : decodeText(content)).replaceAll('\r\n', '\n');
+  // A letter that was decoded wrongly would go into a step or a path without a word.
+  if (typeof content !== 'string' && text.includes('\ufffd') && !isUtf8(content)) {
+    throw new UserError(`${file}:${lineAt(text, text.indexOf('\ufffd'))} is not UTF-8. Save the file as UTF-8.`);
+  }
   try {
-    // Line endings inside multi-line strings must not depend on the editor that saved the file.
-    return parse((typeof content === 'string' ? content : decodeText(content)).replaceAll('\r\n', '\n'));
+    return parse(text);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
-    throw new UserError(
-      `${file}:${error.line}:${error.column} is not valid TOML: ${cause}\n${error.codeblock.trimEnd()}`,
-    );
+    const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '') ?? '';
+    const line = text.split('\n')[error.line - 1]?.slice(0, 1000) ?? '';
+    const advice = /redefine/.test(cause)
+      ? 'Give each key and table once.'
+      : (SLIPS.find(([slip]) => slip.test(line))?.[1] ?? 'Mend that line.');
+    const shown = error.codeblock.trimEnd().replace(/(?<=^.{200}).+/gm, '…');
+    throw new UserError(`${file}:${error.line}:${error.column} is not valid TOML: ${cause}. ${advice}\n${shown}`);
   }
 }
 

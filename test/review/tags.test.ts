@@ -74,9 +74,10 @@ describe('tags on disk', () => {
   it('survive a write that was cut short, but not other damage or a newer format', async () => {
     await s.tag('one', 'none');
     fs.appendFileSync(file(), '{"version":1,"id":"ab');
+    assert.match((await s.score()).warnings[0], /first.jsonl:2 was cut short/);
     await s.tag('two', 'defect');
     assert.deepEqual(await tags(), ['adder__one none', 'adder__two defect']);
-    assert.match((await s.score()).warnings[0], /first.jsonl:2 was cut short/);
+    assert.deepEqual((await s.score()).warnings, []);
     fs.writeFileSync(file(), '<<<<<<< ours\n');
     await assert.rejects(tags(), /first.jsonl:1 is not valid JSON/);
     fs.writeFileSync(file(), '{"version":99}\n');

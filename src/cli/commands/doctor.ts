@@ -1,14 +1,35 @@
+import { type AuditPaths, auditsAt } from '../../audit/workspace.js';
 import { executorNamed, executorNames } from '../../executors/index.js';
+import { type Check, checkAudit } from '../../scoring/checkup.js';
+import { printable } from '../../support/text.js';
 import { defineCommand } from '../command.js';
-import { emit, textTable } from '../output.js';
+import { emit, heading, indent, textTable } from '../output.js';
 
 export default defineCommand(
-  (parser) => parser.example('$0 doctor', 'See which executors work here'),
+  (parser) => parser.example('$0 doctor', 'See which executors work here, and whether the workspace is whole'),
   async (args) => {
+    const found = auditsAt(args);
     const executors = await Promise.all(
       executorNames.map(async (name) => ({ name, ...(await (await executorNamed(name)).check()) })),
     );
+    const audits: (Pick<AuditPaths, 'name' | 'workspace'> & { checks: Check[] })[] = [];
+    for (const paths of found)
+      audits.push({ name: paths.name, workspace: paths.workspace, checks: await checkAudit(paths) });
+
     const rows = executors.map(({ name, available, detail }) => [name, available ? 'yes' : 'no', detail]);
-    emit(args, { node: process.versions.node, executors }, () => [textTable(['Executor', 'Works', 'Detail'], rows)]);
+    emit(args, { node: process.versions.node, executors, audits }, () => [
+      textTable(['Executor', 'Works', 'Detail'], rows),
+      ...audits.flatMap(({ name, workspace, checks }) => [heading(`Audit ${name}, in ${workspace}`), ...view(checks)]),
+    ]);
+    return audits.every(({ checks }) => checks.every(({ sound }) => sound));
   },
 );
+
+function view(checks: readonly Check[]): string[] {
+  const rows = checks.map(({ name, sound, detail }) => (sound ? [name, 'yes', detail] : [name, 'no', 'see below']));
+  const faults = checks.filter(({ sound }) => !sound);
+  return [
+    textTable(['Part', 'Sound', 'Detail'], rows),
+    ...faults.flatMap(({ name, detail }) => [heading(name), indent(printable(detail))]),
+  ];
+}
