@@ -1,13 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Readable, Transform } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { createGunzip } from 'node:zlib';
+import { crc32, createGunzip } from 'node:zlib';
 import type { Problem } from '../store/catalog.js';
 import { digestOfValue, shortDigest } from '../support/digest.js';
 import { isSafeRelativePath, listFolder } from '../support/disk.js';
 import { codeOf, messageOf, UserError } from '../support/errors.js';
 import { limits } from '../support/limits.js';
+
+const TAR_BLOCK = 512;
 
 interface Member {
   name: string;
@@ -80,7 +83,8 @@ async function writeMembers(members: AsyncIterable<Member>, folder: string, pack
 async function* tarMembers(file: string): AsyncGenerator<Member> {
   const extractor = (await import('tar-stream')).extract();
   const input = fs.createReadStream(file);
-  const stages = /gz$/i.test(file) ? [input, createGunzip()] : [input];
+  const isCompressed = /gz$/i.test(file);
+  const stages = isCompressed ? [input, createGunzip()] : [input];
   pipeline([...stages, extractor as unknown as NodeJS.WritableStream]).catch((error) => extractor.destroy(error));
   for await (const entry of extractor) {
     const { name, type, mode } = entry.header;
@@ -92,6 +96,13 @@ async function* tarMembers(file: string): AsyncGenerator<Member> {
     };
     entry.resume();
   }
+  // Cut between two members, it would read as a smaller archive. Gzip has an end mark of its own.
+  if (!isCompressed && !(await endsInZeros(file))) throw new Error('it ends early');
+}
+
+async function endsInZeros(file: string): Promise<boolean> {
+  const start = fs.statSync(file).size - TAR_BLOCK;
+  return start >= 0 && (await buffer(fs.createReadStream(file, { start }))).every((byte) => byte === 0);
 }
 
 async function* zipMembers(file: string): AsyncGenerator<Member> {
@@ -106,7 +117,17 @@ async function* zipMembers(file: string): AsyncGenerator<Member> {
       name,
       type: name.endsWith('/') ? 'folder' : regular ? 'file' : 'other',
       executable: (mode & 0o100) !== 0,
-      open: () => zip.openReadStreamPromise(entry),
+      open: async () => Readable.from(checked(await zip.openReadStreamPromise(entry), entry.crc32, name)),
     };
   }
+}
+
+/** The library leaves checksums to its caller, and a damaged patch would be recorded as the submission. */
+async function* checked(chunks: AsyncIterable<Buffer>, expected: number, name: string): AsyncGenerator<Buffer> {
+  let checksum = 0;
+  for await (const chunk of chunks) {
+    checksum = crc32(chunk, checksum);
+    yield chunk;
+  }
+  if (checksum !== expected) throw new Error(`the checksum of ${name} is wrong`);
 }

@@ -7,6 +7,8 @@ import { decodeText } from '../../support/text.js';
 import type { PublishedFile } from '../benchmark.js';
 
 const HEAD_BYTES = 256 * 1024;
+/** A real row has about a thousand. The parser holds a row whole, however deeply it nests. */
+const ROW_BYTES = 4 * 1024 * 1024;
 
 /** The index itself, or the `trials.json` of a folder. */
 export function indexFileOf(root: string): string {
@@ -42,11 +44,16 @@ export async function* readRows(root: string, onCount?: (count: unknown) => void
   // A shell that redirects a download to a file may write UTF-16.
   const [first] = headOf(file);
   const decoder = new TextDecoder(first === 0xff ? 'utf-16le' : first === 0xfe ? 'utf-16be' : 'utf-8');
+  let sinceLastRow = 0;
   for await (const chunk of fs.createReadStream(file)) {
     try {
       parser.write(decoder.decode(chunk, { stream: true }));
     } catch (error) {
       throw damaged(messageOf(error));
+    }
+    sinceLastRow = rows.length > 0 ? 0 : sinceLastRow + chunk.length;
+    if (sinceLastRow > ROW_BYTES) {
+      throw new UserError(`${file} has a row of over ${ROW_BYTES} bytes. Check that it is DeepSWE's trials.json.`);
     }
     yield* rows.splice(0);
   }
