@@ -22,17 +22,19 @@ export interface ReadContext {
   tasksRoot?: string;
   /** The task of this id that the audit uses so far, for a format that must make up ids. */
   knownTask?(id: string): Task | undefined;
+  /** Calls `read`, or gives what it returned at an earlier ingest. That must be JSON, and rest on this one file alone. */
+  unlessUnchanged?<T extends object>(file: string, read: () => T): T;
   /** Whatever is passed over must be reported here. */
   report(problem: Problem): void;
 }
 
 /** A trial as its archive gives it, before it has an id in the audit. */
-export interface ArchivedTrial
-  extends Omit<Trial, 'id' | 'source' | 'format' | 'submission' | 'failing' | 'testCount'> {
+export interface ArchivedTrial extends Omit<Trial, 'id' | 'source' | 'format' | 'submission'> {
   name: string;
   /** Equal for two copies of one trial, which then count once. */
   fingerprint?: string;
   submission?: Submission;
+  /** Give these, or else `failing` and `testCount`. */
   tests?: TestResult[];
 }
 

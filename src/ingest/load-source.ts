@@ -8,6 +8,7 @@ import { isInside } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
 import { openSource } from './context.js';
 import { materialise } from './places.js';
+import { skipUnchanged } from './unchanged.js';
 
 type Report = (problem: Problem) => void;
 
@@ -20,7 +21,8 @@ export async function loadSource(audit: Audit, source: Source, position: number)
   const { catalog } = audit;
   const problems: Problem[] = [];
   const report: Report = (problem) => problems.push(problem);
-  const { benchmark, context } = await openSource(audit.paths, source, report);
+  const { benchmark, context: opened } = await openSource(audit.paths, source, report);
+  const context = { ...opened, unlessUnchanged: skipUnchanged(catalog.memos) };
   const record = {
     name: source.name,
     position,
@@ -78,17 +80,19 @@ function addTrial(audit: Audit, source: Source, benchmark: Benchmark, archived: 
     });
     return;
   }
-  const trial: Omit<Trial, 'id'> = {
-    ...rest,
+  const trial: Trial = Object.assign(rest, {
+    id: name,
     source: source.name,
     format: benchmark.name,
     submission,
-    failing: tests && failingTests(tests),
-    testCount: tests?.length,
-  };
+    failing: tests ? failingTests(tests) : rest.failing,
+    testCount: tests ? tests.length : rest.testCount,
+  });
   // The first to bear a name keeps it, so that a later source never moves a tag to another trial.
   const ids = [name, `${name}@${source.name}`, `${name}@${source.name}/${rest.location}`];
-  const id = ids.find((candidate) => audit.catalog.addTrial({ ...trial, id: candidate }, name, fingerprint));
+  const id = ids.find((candidate) =>
+    audit.catalog.addTrial(Object.assign(trial, { id: candidate }), name, fingerprint),
+  );
   if (id === undefined) report({ level: 'skipped', reason: 'trial that cannot be told from another', place: name });
   else if (id !== name) report({ level: 'warning', reason: 'trial whose name was taken, and is qualified', place: id });
 }

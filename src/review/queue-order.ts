@@ -20,42 +20,76 @@ export function origins(trials: readonly TrialSummary[], ofTask: (task: string) 
   return new Map(pairs);
 }
 
-const naturally = new Intl.Collator('en', { numeric: true }).compare;
+// Made on first use, since it loads the locale's data.
+let collator: Intl.Collator | undefined;
+function naturally(a: string, b: string): number {
+  collator ??= new Intl.Collator('en', { numeric: true });
+  return collator.compare(a, b);
+}
 
 /**
  * Unreviewed first, then disputed. Within each: by the best rule that has a suggestion, then by how suspect the task
  * is, with a group's trials together. A trial with `under` follows that trial, and the two are as urgent as either.
  */
 export function inOrder(items: readonly QueueItem[], suspicion: ReadonlyMap<string, number>): QueueItem[] {
-  const byId = new Map(items.map((item) => [item.trial, item]));
+  const followers = followersByHead(items);
+  const following = new Set([...followers.values()].flat());
+  const urgencyOf = ({ tag }: QueueItem): number => (tag === null ? 0 : tag === 'disputed' ? 1 : 2);
+  const sizes = groupBy(items, ({ group }) => group);
+  const rankOf = (head: QueueItem): number => {
+    const own = urgencyOf(head);
+    const urgency = followers.get(head)?.reduce((most, item) => Math.min(most, urgencyOf(item)), own) ?? own;
+    return urgency * (RULE_NAMES.length + 1) + (head.rules[0] ? RULE_NAMES.indexOf(head.rules[0]) : RULE_NAMES.length);
+  };
+
+  // Runs of trials that differ only in id are put in order first, which spares most comparisons in a long queue.
+  const heads = following.size > 0 ? items.filter((item) => !following.has(item)) : items;
+  const runs = [...groupBy(heads, ({ task }) => task)].flatMap(([task, ofTask]) =>
+    [...groupBy(ofTask, rankOf)].flatMap(([rank, ofRank]) =>
+      [...groupBy(ofRank, ({ group }) => group)].map(([group, members]) => ({
+        rank,
+        suspicion: suspicion.get(task) ?? 0,
+        task,
+        size: group === undefined ? 0 : (sizes.get(group)?.length ?? 0),
+        group: group ?? '',
+        members,
+      })),
+    ),
+  );
+  runs.sort(
+    (a, b) =>
+      a.rank - b.rank ||
+      b.suspicion - a.suspicion ||
+      compareText(a.task, b.task) ||
+      b.size - a.size ||
+      compareText(a.group, b.group),
+  );
+  const ordered: QueueItem[] = [];
+  for (const { members } of runs) {
+    for (const head of members.sort((a, b) => compareText(a.trial, b.trial))) {
+      ordered.push(head);
+      for (const item of followers.get(head)?.sort((a, b) => naturally(a.trial, b.trial)) ?? []) ordered.push(item);
+    }
+  }
+  return ordered;
+}
+
+/** The items that come under each listed item, at any remove. Items that come under each other are left apart. */
+function followersByHead(items: readonly QueueItem[]): Map<QueueItem, QueueItem[]> {
+  const inheriting = items.filter(({ under }) => under !== undefined);
+  const byId = new Map(inheriting.length > 0 ? items.map((item) => [item.trial, item]) : []);
   const headOf = (item: QueueItem): QueueItem => {
     const seen = new Set([item]);
     let head = item;
-    for (let above = byId.get(head.under ?? ''); above && !seen.has(above); above = byId.get(head.under ?? '')) {
+    for (let above = byId.get(head.under ?? ''); above; above = byId.get(head.under ?? '')) {
+      if (seen.has(above)) return item;
       seen.add(above);
       head = above;
     }
     return head;
   };
-  const urgency = ({ tag }: QueueItem): number => (tag === null ? 0 : tag === 'disputed' ? 1 : 2);
-  const sizes = groupBy(items, ({ group }) => group);
-  const families = [...groupBy(items, headOf)].map(([head, members]) => ({
-    head,
-    members: members.sort((a, b) => Number(b === head) - Number(a === head) || naturally(a.trial, b.trial)),
-    urgency: Math.min(...members.map(urgency)),
-    rule: head.rules[0] ? RULE_NAMES.indexOf(head.rules[0]) : RULE_NAMES.length,
-    suspicion: suspicion.get(head.task) ?? 0,
-    size: head.group === undefined ? 0 : (sizes.get(head.group)?.length ?? 0),
-  }));
-  families.sort(
-    (a, b) =>
-      a.urgency - b.urgency ||
-      a.rule - b.rule ||
-      b.suspicion - a.suspicion ||
-      compareText(a.head.task, b.head.task) ||
-      b.size - a.size ||
-      compareText(a.head.group ?? '', b.head.group ?? '') ||
-      compareText(a.head.trial, b.head.trial),
+  return groupBy(
+    inheriting.filter((item) => headOf(item) !== item),
+    headOf,
   );
-  return families.flatMap(({ members }) => members);
 }

@@ -67,7 +67,7 @@ export function queue(audit: Audit, filter: QueueFilter = {}, tags: TagBook = ne
   const triaged = new Map(unique(listed.map(({ task }) => task)).map((task) => [task, readTriaged(audit, task)]));
   const under = origins(listed, (task) => audit.catalog.trialsOfTask(task));
   const items = listed
-    .map((trial) => ({ ...itemOf(trial, tags, triaged.get(trial.task)?.get(trial.id)), under: under.get(trial.id) }))
+    .map((trial) => itemOf(trial, tags, triaged.get(trial.task)?.get(trial.id), under.get(trial.id)))
     .filter((item) => filter.tags?.includes(item.tag) ?? true)
     .filter((item) => filter.reviewer === undefined || item.reviewers.includes(filter.reviewer))
     .filter((item) => filter.rules?.some((rule) => item.rules.includes(rule)) ?? true)
@@ -75,10 +75,10 @@ export function queue(audit: Audit, filter: QueueFilter = {}, tags: TagBook = ne
   return inOrder(items, taskSuspicion(trials));
 }
 
-function itemOf(trial: TrialSummary, tags: TagBook, cached: Triaged | undefined): QueueItem {
-  const triaged = cached?.stamp === stampOf(trial) ? cached : undefined;
+function itemOf(trial: TrialSummary, tags: TagBook, cached: Triaged | undefined, under: string | undefined): QueueItem {
+  const triaged = cached && cached.stamp === stampOf(trial) ? cached : undefined;
   const records = tags.records(trial);
-  const counted = tags.counted(trial);
+  const counted = records.length > 0 ? tags.counted(trial) : records;
   const uncounted = records.filter((record) => !counted.includes(record));
   return {
     trial: trial.id,
@@ -89,7 +89,7 @@ function itemOf(trial: TrialSummary, tags: TagBook, cached: Triaged | undefined)
     outcome: outcomeOf(trial),
     tag: tags.judgement(trial),
     modelTag: uncounted.length > 0 ? judge(uncounted, []) : undefined,
-    reviewers: unique(records.map((record) => record.reviewer)),
+    reviewers: records.length > 0 ? unique(records.map((record) => record.reviewer)) : [],
     note: records.findLast((record) => record.note)?.note,
     submission: !trial.submission ? 'absent' : trial.submission.bytes === 0 ? 'empty' : 'present',
     triaged: triaged !== undefined,
@@ -98,5 +98,6 @@ function itemOf(trial: TrialSummary, tags: TagBook, cached: Triaged | undefined)
     group: triaged?.group?.id,
     groupTitle: triaged?.group?.title,
     beganIn: trial.beganIn,
+    under,
   };
 }

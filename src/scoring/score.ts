@@ -2,12 +2,13 @@ import { selector } from '../audit/population.js';
 import { outcomeOf, type Verdict } from '../audit/trial.js';
 import type { FindingState } from '../rerun/corrections.js';
 import type { Judgement } from '../review/judgement.js';
+import { populationOf } from '../review/queue.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { count, sample } from '../support/text.js';
 import { attemptsOf, type ScoredPart, type SolvedRow, solvedRows, uncountedTasks } from './attempts.js';
 import { type MeasureRow, measureRows, qualityTools, type Trend, trendsOf } from './measures.js';
-import type { Reason, ScoredTrial } from './outcomes.js';
+import type { Reason, ScoredTrial, Standing } from './outcomes.js';
 import { type AuditState, deriveState } from './state.js';
 import { type ScoreRow, scoreRows } from './table.js';
 import { type Tally, tallyTasks } from './tally.js';
@@ -58,8 +59,9 @@ export async function score(audit: Audit): Promise<Scores> {
 }
 
 export function scoresOf(audit: Audit, state: AuditState): Scores {
+  const touched = state.population.filter(isTouched);
   const changes = (wanted: (change: Pick<TrialChange, 'reason' | 'tag'>) => boolean): TrialChange[] =>
-    state.population.flatMap(({ trial, standings }) =>
+    touched.flatMap(({ trial, standings }) =>
       Object.entries(standings)
         .filter(([, standing]) => trial.exclusion === undefined && wanted(standing))
         .map(([metric, { archived, corrected, tag, reason }]) => ({
@@ -74,7 +76,7 @@ export function scoresOf(audit: Audit, state: AuditState): Scores {
         })),
     );
   const changed = changes(({ reason }) => reason === 'changed');
-  const modelLabelled = state.trials.some((trial) => state.tags.counted(trial).some(({ kind }) => kind === 'model'));
+  const modelLabelled = state.tagged.some((trial) => state.tags.counted(trial).some(({ kind }) => kind === 'model'));
   const { population } = audit.settings;
   const parts = scoredParts(audit, state.population);
   const uncounted = uncountedTasks(parts, selector(population));
@@ -94,9 +96,20 @@ export function scoresOf(audit: Audit, state: AuditState): Scores {
     kept: changes(({ reason, tag }) => OBSTACLES.includes(reason) || (tag === 'defect' && reason !== 'changed')),
     findings: state.findingStates,
     modelLabelled,
-    notes: [...notesOf(state, changed, modelLabelled), ...notesOnParts(parts, uncounted, qualityTools(attempts))],
+    notes: [
+      ...notesOf(audit, state, changed, modelLabelled),
+      ...notesOnParts(parts, uncounted, qualityTools(attempts)),
+    ],
     warnings: state.warnings,
   };
+}
+
+function isTouched({ standings }: ScoredTrial): boolean {
+  for (const metric in standings) {
+    const { reason, tag } = standings[metric] as Standing;
+    if (reason !== 'no-correction' || tag !== null) return true;
+  }
+  return false;
 }
 
 /** The trials that answer a part of a task, with their facts, which summaries leave out. */
@@ -108,16 +121,19 @@ export function scoredParts(audit: Audit, trials: readonly ScoredTrial[]): Score
 
 /** The population's failures that have no tag, and those that are disputed. */
 export function reviewCounts({ population, tags }: AuditState): { unreviewed: number; disputed: number } {
-  const judged = (trials: ScoredTrial[], tag: Judgement): number =>
-    trials.filter(({ trial }) => tags.judgement(trial) === tag).length;
-  const failures = population.filter(({ trial }) => outcomeOf(trial) === 'fail');
-  return { unreviewed: judged(failures, null), disputed: judged(population, 'disputed') };
+  const counts = { unreviewed: 0, disputed: 0 };
+  for (const { trial } of population) {
+    const tag = tags.judgement(trial);
+    if (tag === 'disputed') counts.disputed++;
+    else if (tag === null && outcomeOf(trial) === 'fail') counts.unreviewed++;
+  }
+  return counts;
 }
 
-function notesOf(state: AuditState, changed: readonly TrialChange[], modelLabelled: boolean): string[] {
+function notesOf(audit: Audit, state: AuditState, changed: readonly TrialChange[], modelLabelled: boolean): string[] {
   const { unreviewed, disputed } = reviewCounts(state);
-  const uncounted = state.population.filter(
-    ({ trial }) => state.tags.records(trial).length > state.tags.counted(trial).length,
+  const uncounted = populationOf(audit, state.tagged).filter(
+    (trial) => state.tags.records(trial).length > state.tags.counted(trial).length,
   );
   const verified = state.corrections.filter(({ purpose, state }) => purpose === 'defects' && state === 'verified');
   const substitutes = verified

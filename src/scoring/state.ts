@@ -1,5 +1,5 @@
 import { unmatchedPatterns } from '../audit/population.js';
-import type { TrialSummary } from '../audit/trial.js';
+import type { TrialSummary, Verdicts } from '../audit/trial.js';
 import { type Finding, readFindings } from '../corrections/finding.js';
 import { assessCorrections, type Correction, type FindingState, findingStates } from '../rerun/corrections.js';
 import type { TrialComparison } from '../rerun/rules/assess.js';
@@ -18,6 +18,8 @@ export interface AuditState {
   corrections: Correction[];
   /** Every ingested trial. */
   trials: TrialSummary[];
+  /** Those of them that have a record of a tag, whether or not it counts. */
+  tagged: TrialSummary[];
   /** The trials that `audit.toml` selects, excluded ones among them. */
   population: ScoredTrial[];
   /** Any trial's standing, in the population or not. */
@@ -44,7 +46,7 @@ export function stateOf(
 ): AuditState {
   const trials = task === undefined ? audit.catalog.summaries() : audit.catalog.trialsOfTask(task);
   const [defects, ambiguities] = [lookup(corrections, 'defects'), lookup(corrections, 'ambiguities')];
-  const scored = (trial: TrialSummary): ScoredTrial => {
+  const standingsOf = (trial: TrialSummary): ScoredTrial['standings'] => {
     const standings: ScoredTrial['standings'] = {};
     for (const [metric, archived] of Object.entries(trial.verdicts)) {
       standings[metric] = standingOf(
@@ -54,6 +56,19 @@ export function stateOf(
         ambiguities(trial, metric),
       );
     }
+    return standings;
+  };
+  const [taggedIds, corrected] = [new Set(tags.taggedIds()), new Set(corrections.map((one) => one.task))];
+  const tagged = trials.filter(({ id }) => taggedIds.has(id));
+  // With no tag and no correction, standings follow from the verdicts alone. That is most of a large archive.
+  const untouched = new Map<Verdicts, ScoredTrial['standings']>();
+  const scored = (trial: TrialSummary): ScoredTrial => {
+    if (taggedIds.has(trial.id) || corrected.has(trial.task)) return { trial, standings: standingsOf(trial) };
+    let standings = untouched.get(trial.verdicts);
+    if (!standings) {
+      standings = standingsOf(trial);
+      untouched.set(trial.verdicts, standings);
+    }
     return { trial, standings };
   };
   return {
@@ -62,9 +77,10 @@ export function stateOf(
     findingStates: findingStates(findings, corrections),
     corrections,
     trials,
+    tagged,
     population: populationOf(audit, trials).map(scored),
     scored,
-    warnings: task === undefined ? warningsOf(audit, trials, tags, findings) : tags.warnings,
+    warnings: task === undefined ? warningsOf(audit, { trials, tagged, tags, findings }) : tags.warnings,
   };
 }
 
@@ -89,23 +105,19 @@ function lookup(
 
 function warningsOf(
   audit: Audit,
-  trials: readonly TrialSummary[],
-  tags: TagBook,
-  findings: readonly Finding[],
+  { trials, tagged, tags, findings }: Pick<AuditState, 'trials' | 'tagged' | 'tags' | 'findings'>,
 ): string[] {
-  const tagged = new Set(tags.taggedIds());
+  const held = new Set(tagged.map(({ id }) => id));
+  const strays = tags.taggedIds().filter((id) => !held.has(id));
+  const lapsed = tagged.filter((trial) => tags.records(trial).length === 0).map(({ id }) => id);
   const tasks = new Set<string>();
-  const lapsed: string[] = [];
-  for (const trial of trials) {
-    tasks.add(trial.task);
-    if (tagged.delete(trial.id) && tags.records(trial).length === 0) lapsed.push(trial.id);
-  }
+  for (const { task } of findings.length > 0 ? trials : []) tasks.add(task);
   const patterns = trials.length > 0 ? unmatchedPatterns(audit.settings.population, trials) : [];
   return [
     ...tags.warnings,
     ...patterns.map((problem) => `${audit.paths.settings}: ${problem}.`),
-    ...(tagged.size > 0
-      ? [`Tags name ${count(tagged.size, 'trial')} that no source holds: ${sample([...tagged])}.`]
+    ...(strays.length > 0
+      ? [`Tags name ${count(strays.length, 'trial')} that no source holds: ${sample(strays)}.`]
       : []),
     ...(lapsed.length > 0 ? [`The tags of ${sample(lapsed)} have lapsed: they judged another submission.`] : []),
     ...findings

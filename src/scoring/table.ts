@@ -1,5 +1,5 @@
 import { compareText } from '../support/text.js';
-import type { ScoredTrial } from './outcomes.js';
+import type { ScoredTrial, Standing } from './outcomes.js';
 
 /** Whole counts for one system and metric. Rates are made from them only to print. */
 export interface ScoreRow {
@@ -41,11 +41,12 @@ export function scoreRows(trials: Iterable<ScoredTrial>, excluded: 'omit' | 'fai
   const systems = new Map<string, Map<string, ScoreRow>>();
   for (const { trial, standings } of trials) {
     const { system, model } = trial;
-    const rows = systems.get(system) ?? new Map<string, ScoreRow>();
-    systems.set(system, rows);
-    for (const [metric, standing] of Object.entries(standings)) {
-      const row = rows.get(metric) ?? { system, model, metric, ...zeros };
-      rows.set(metric, row);
+    if (!systems.has(system)) systems.set(system, new Map());
+    const rows = systems.get(system) as Map<string, ScoreRow>;
+    for (const metric in standings) {
+      if (!rows.has(metric)) rows.set(metric, { system, model, metric, ...zeros });
+      const row = rows.get(metric) as ScoreRow;
+      const standing = standings[metric] as Standing;
       if (trial.exclusion !== undefined) row[excluded === 'omit' ? 'excluded' : 'excludedAsFailures']++;
       if (trial.exclusion !== undefined && excluded === 'omit') continue;
       row.trials++;

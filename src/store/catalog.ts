@@ -4,6 +4,8 @@ import type { Task } from '../audit/task.js';
 import type { SubmissionRef, Trial, TrialSummary } from '../audit/trial.js';
 import { portablePath } from '../audit/workspace.js';
 import { type Connection, openDatabase } from './database.js';
+import { Memos } from './memos.js';
+import { PACKING_VERSION, type PackedSummaries, packSummaries, unpackSummaries } from './packed-summaries.js';
 
 /** Something that ingest could not read (`skipped`), or read with a doubt (`warning`). */
 export interface Problem {
@@ -45,14 +47,18 @@ type TrialRow = SummaryRow & { required_tests: string | null; detail: string };
 const SUMMARY_COLUMNS =
   'id, task, part, system, model, source, verdicts, exclusion, submission_kind, submission_digest, submission_bytes, began_in';
 
+const SUMMARIES_MEMO = 'summaries';
+
 /** The index of what was ingested. It holds nothing that the archives and `audit.toml` cannot give again. */
 export class Catalog {
+  readonly memos: Memos;
   readonly #db: Connection;
   readonly #workspace: string;
   readonly #statements = new Map<string, Database.Statement>();
 
   constructor(file: string, workspace: string) {
     this.#db = openDatabase(file);
+    this.memos = new Memos(this.#db);
     this.#workspace = workspace;
   }
 
@@ -65,6 +71,7 @@ export class Catalog {
     this.#db.exec('BEGIN IMMEDIATE');
     try {
       const result = await work();
+      this.#packedSummaries();
       this.#db.exec('COMMIT');
       return result;
     } finally {
@@ -90,6 +97,7 @@ export class Catalog {
   }
 
   removeSource(name: string): void {
+    this.memos.forget(SUMMARIES_MEMO);
     this.#sql('DELETE FROM trials WHERE source = ?').run(name);
     this.#sql('DELETE FROM tasks WHERE source = ?').run(name);
     this.#sql('DELETE FROM sources WHERE name = ?').run(name);
@@ -112,7 +120,7 @@ export class Catalog {
 
   /** Every trial, in the order of ingest. */
   summaries(): TrialSummary[] {
-    return this.#all<SummaryRow>(`SELECT ${SUMMARY_COLUMNS} FROM trials ORDER BY rowid`).map(summaryOf);
+    return unpackSummaries(this.#packedSummaries());
   }
 
   trial(id: string): Trial | undefined {
@@ -161,7 +169,22 @@ export class Catalog {
     const identity = [id, name, fingerprint, source, task, part, system, model];
     const stored = [submission?.kind, submission?.digest, submission?.bytes, beganIn];
     const values = [...identity, JSON.stringify(verdicts), exclusion, ...stored, requiredTests, JSON.stringify(detail)];
+    this.memos.forget(SUMMARIES_MEMO);
     return insert.run(values.map((value) => value ?? null)).changes === 1;
+  }
+
+  #packedSummaries(): PackedSummaries {
+    const kept = this.memos.get<PackedSummaries>(SUMMARIES_MEMO, PACKING_VERSION);
+    if (kept) return kept;
+    const packed = packSummaries(this.#summaryRows());
+    // Without the lock, another command may have changed the trials since they were read.
+    if (this.#db.inTransaction) this.memos.put(SUMMARIES_MEMO, PACKING_VERSION, packed);
+    return packed;
+  }
+
+  *#summaryRows(): Generator<TrialSummary> {
+    const rows = this.#sql(`SELECT ${SUMMARY_COLUMNS} FROM trials ORDER BY rowid`).iterate();
+    for (const row of rows) yield summaryOf(row as SummaryRow);
   }
 
   #tasks(clause: string, ...values: string[]): Task[] {

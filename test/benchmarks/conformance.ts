@@ -17,6 +17,9 @@ import {
 import { exportTasks } from '../../src/publish/export.js';
 import { readFiles, temporaryFolder } from '../support/files.js';
 import { writeFinding } from '../support/synthetic/benchmark.js';
+import { withWrongTypes } from '../support/wrong-types.js';
+
+const WRONG_TYPE_ROUNDS = Number(process.env.WRONG_TYPE_ROUNDS ?? 8);
 
 export interface Fixture {
   format: string;
@@ -82,6 +85,13 @@ export function conformance(fixture: Fixture): void {
       assert.deepEqual(audit.catalog.summaries(), before);
     });
 
+    it('summarises each trial as its full record has it', () => {
+      for (const summary of audit.catalog.summaries()) {
+        const trial = audit.catalog.trial(summary.id);
+        assert.deepEqual({ ...trial, ...summary }, trial);
+      }
+    });
+
     it('shows every trial with its instruction', async () => {
       for (const { id } of audit.catalog.summaries()) assert.ok((await trialDetail(audit, id)).instruction, id);
     });
@@ -141,6 +151,25 @@ export function conformance(fixture: Fixture): void {
     }
 
     it('never writes to the archive', () => assert.deepEqual(readFiles(folder, 'latin1'), pristine));
+
+    it('never crashes on a JSON value of the wrong type', async () => {
+      const files = Object.keys(pristine).filter((name) => /\.jsonl?$/.test(name));
+      for (let seed = 0; seed < (files.length > 0 ? WRONG_TYPE_ROUNDS : 0); seed++) {
+        const file = path.join(folder, files[(seed * 7919) % files.length]);
+        const whole = fs.readFileSync(file);
+        fs.writeFileSync(file, withWrongTypes(whole.toString(), seed));
+        const other = await start();
+        try {
+          await ingest(other, [written.archive], written);
+          await score(other);
+        } catch (error) {
+          if (!(error instanceof UserError)) throw new Error(`seed ${seed}, ${file}: ${error.stack}`);
+        } finally {
+          other.close();
+          fs.writeFileSync(file, whole);
+        }
+      }
+    });
 
     it('reports or refuses a truncated file, and never crashes on one', async () => {
       const kinds = new Map(Object.keys(pristine).map((name) => [path.basename(name), path.join(folder, name)]));

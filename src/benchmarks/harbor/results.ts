@@ -1,7 +1,8 @@
 import path from 'node:path';
-import type { TestResult, Verdict } from '../../audit/trial.js';
+import { failingTests, type TestResult, type Trial, type Verdict } from '../../audit/trial.js';
 import { isObject, numberAt, valueAt } from '../../support/json.js';
 import { readCtrf, readJUnit, worstById } from '../shared/test-reports.js';
+import type { IdLists } from './id-lists.js';
 
 /** The files of a `verifier/` folder, wherever it is kept. */
 export interface VerifierFolder {
@@ -28,26 +29,46 @@ export function failedToApply(rewards: unknown): boolean {
 
 /** Undefined where the verifier left no results that say which tests counted. */
 export function testsOf(folder: VerifierFolder, rewards: unknown, place: string): TestResult[] | undefined {
+  const tests = reportedTests(folder, rewards, place);
+  return tests && [...worstById(tests).values()].map(withMetrics);
+}
+
+export type TestSummary = Pick<Trial, 'failing' | 'testCount' | 'requiredTests'>;
+
+/** What the index keeps of `testsOf`. */
+export function summariseTests(folder: VerifierFolder, rewards: unknown, idLists: IdLists): TestSummary {
+  const reported = reportedTests(folder, rewards, 'verifier');
+  if (!reported) return {};
+  const { distinct, digest } = idLists.of(reported);
+  const tests = distinct ? reported : [...worstById(reported).values()];
+  return {
+    failing: failingTests(tests.map(withMetrics)),
+    testCount: tests.length,
+    requiredTests: tests.some(({ group }) => group !== undefined) ? digest : undefined,
+  };
+}
+
+function reportedTests(folder: VerifierFolder, rewards: unknown, place: string): TestResult[] | undefined {
   const ctrf = folder.read('ctrf.json');
-  if (ctrf) return merged(readCtrf(ctrf, path.join(place, 'ctrf.json')).map(withGroup));
+  if (ctrf) return readCtrf(ctrf, path.join(place, 'ctrf.json')).map(withGroup);
   // The runners' own reports also hold tests that a verifier with lists ignores.
   if (numberAt(rewards, 'f2p_total') !== undefined) return undefined;
   const reports = folder.names().filter((name) => name.endsWith('.xml'));
   const tests = reports.flatMap((name) => readJUnit(folder.read(name) ?? Buffer.alloc(0), path.join(place, name)));
-  return tests.length > 0 ? merged(tests) : undefined;
+  return tests.length > 0 ? tests : undefined;
 }
 
 /** DeepSWE's grader writes `[f2p] id`, and calls an absent test failed. */
 function withGroup(test: TestResult): TestResult {
-  if (!/^\[[fp]2p\] /.test(test.id)) return test;
-  const status = test.message?.startsWith('missing from report') ? 'missing' : test.status;
-  const message = status === 'missing' ? undefined : test.message;
-  return { id: test.id.slice(6), group: test.id.slice(1, 4), status, ...(message ? { message } : {}) };
+  const group = test.id.startsWith('[p2p] ') ? 'p2p' : test.id.startsWith('[f2p] ') ? 'f2p' : undefined;
+  if (!group) return test;
+  const { status, message } = test;
+  const id = test.id.slice(6);
+  if (!message) return { id, group, status };
+  return message.startsWith('missing from report') ? { id, group, status: 'missing' } : { id, group, status, message };
 }
 
-function merged(tests: TestResult[]): TestResult[] {
-  // Only a required test fails a trial by being skipped.
-  return [...worstById(tests).values()].map((test) =>
-    test.status === 'skipped' && !test.group ? { ...test, metrics: [] } : test,
-  );
+/** Only a required test fails a trial by being skipped. */
+function withMetrics(test: TestResult): TestResult {
+  return test.status === 'skipped' && !test.group ? { ...test, metrics: [] } : test;
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { digestOfTestIds, type Task } from '../../audit/task.js';
+import type { Task } from '../../audit/task.js';
 import { systemName, type TestResult, type Trial } from '../../audit/trial.js';
 import { digestOf } from '../../support/digest.js';
 import { isFolder, listFolder, readInside, walkFolders } from '../../support/disk.js';
@@ -8,8 +8,9 @@ import { messageOf, UserError } from '../../support/errors.js';
 import { numberAt, parseJson, stringAt, valueAt } from '../../support/json.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
 import { knownFacts } from '../shared/known-facts.js';
+import { IdLists } from './id-lists.js';
 import { JobSummaries } from './job-summary.js';
-import { failedToApply, testsOf, type VerifierFolder, verdictOf } from './results.js';
+import { failedToApply, summariseTests, type TestSummary, testsOf, type VerifierFolder, verdictOf } from './results.js';
 
 const TRIAL_FOLDERS = ['verifier', 'agent', 'artifacts'];
 
@@ -29,6 +30,7 @@ export function* readTrials(context: ReadContext, tasks: readonly Task[]): Gener
   const skip = (reason: string, folder: string, error?: unknown): void =>
     report({ level: 'skipped', reason, place: folder || '.', detail: error ? messageOf(error) : undefined });
   const summaries = new JobSummaries();
+  const idLists = new IdLists();
 
   for (const { folder, entries, prune } of walkFolders(root, (at, error) => skip('unreadable folder', at, error))) {
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
@@ -45,7 +47,7 @@ export function* readTrials(context: ReadContext, tasks: readonly Task[]): Gener
       const name = stringAt(result, 'trial_name');
       if (content && name) {
         prune();
-        const trial = { name, fingerprint: digestOf(content), ...readTrial(context, folder, result, taskIds) };
+        const trial = { name, fingerprint: digestOf(content), ...readTrial(context, folder, result, taskIds, idLists) };
         summaries.addTrial(trial);
         yield trial;
       } else if (looksLikeTrial || (has('config.json') && configNamesTrial(root, folder))) {
@@ -84,6 +86,7 @@ function readTrial(
   location: string,
   result: unknown,
   taskIds: ReadonlyMap<string, string>,
+  idLists: IdLists,
 ): Omit<ArchivedTrial, 'name'> {
   const task = taskOf(result, taskIds);
   const rewards = valueAt(result, 'verifier_result', 'rewards');
@@ -116,7 +119,7 @@ function readTrial(
     model,
     verdicts: { pass: 'verdict' in graded ? graded.verdict : 'fail' },
     exclusion: 'error' in graded ? [graded.error, exception].filter(Boolean).join(': ') : undefined,
-    ...readTrialFolder(context, location, rewards),
+    ...readTrialFolder(context, location, rewards, idLists),
     facts: knownFacts(facts),
   };
 }
@@ -140,10 +143,11 @@ function taskOf(result: unknown, taskIds: ReadonlyMap<string, string>): string {
 
 /** What the files in a trial's folder add to its record. */
 export function readTrialFolder(
-  { root, report }: Pick<ReadContext, 'root' | 'report'>,
+  { root, report, unlessUnchanged }: Pick<ReadContext, 'root' | 'report' | 'unlessUnchanged'>,
   location: string,
   rewards: unknown,
-): Pick<ArchivedTrial, 'location' | 'submission' | 'tests' | 'requiredTests' | 'regradable' | 'files'> {
+  idLists: IdLists,
+): Pick<ArchivedTrial, 'location' | 'submission' | 'regradable' | 'files' | keyof TestSummary> {
   const leniently = <T>(reason: string, read: () => T): T | undefined => {
     try {
       return read();
@@ -156,15 +160,19 @@ export function readTrialFolder(
     names.map((name) => path.posix.join(location, name)).find((file) => fs.existsSync(path.join(root, file)));
 
   const folder = archivedVerifierFolder(root, location);
-  const tests = leniently('test report that cannot be read', () => testsOf(folder, rewards, 'verifier'));
-  const listed = tests?.some((test) => test.group !== undefined) ?? false;
+  const ctrf = existing('verifier/ctrf.json');
+  const readSummary = (): TestSummary => summariseTests(folder, rewards, idLists);
+  // Where there is a ctrf.json nothing else is read, and it is by far a trial's largest result file.
+  const tests = leniently('test report that cannot be read', () =>
+    ctrf && unlessUnchanged ? unlessUnchanged(path.join(root, ctrf), readSummary) : readSummary(),
+  );
+  const listed = tests?.requiredTests !== undefined;
   const patchFile = existing('artifacts/model.patch', 'artifacts/logs/artifacts/model.patch');
   const patch = patchFile && leniently('submission that cannot be read', () => readInside(root, patchFile));
   return {
     location,
     submission: patch ? { kind: 'patch', content: patch } : undefined,
-    tests,
-    requiredTests: tests && listed ? digestOfTestIds(tests) : undefined,
+    ...tests,
     regradable: failedToApply(rewards) || (listed && folder.names().some((name) => name.startsWith('reports/'))),
     files: {
       submission: patchFile,

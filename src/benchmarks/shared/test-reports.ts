@@ -9,15 +9,18 @@ import { decodeText } from '../../support/text.js';
 export function readCtrf(content: Buffer, file: string, { withSuite = false } = {}): TestResult[] {
   const tests = valueAt(parseJson(content, file), 'results', 'tests');
   if (!Array.isArray(tests)) throw new UserError(`${file} is not a CTRF report: it has no results.tests.`);
-  return tests.flatMap((test): TestResult[] => {
-    const name = stringAt(test, 'name')?.trim();
-    if (!name) return [];
+  const results: TestResult[] = [];
+  // An archive has millions of these, so the fields of a passing test are read directly.
+  for (const test of tests) {
+    const name = typeof test?.name === 'string' && test.name.trim();
+    if (!name) continue;
     const suite = withSuite ? String(stringAt(test, 'suite') ?? arrayAt(test, 'suite')[0] ?? '').trim() : '';
     const id = suite ? `${suite}.${name}` : name;
-    const status = ctrfStatus(stringAt(test, 'status')?.trim().toLowerCase());
-    if (status === 'passed') return [{ id, status }];
-    return [{ id, status, message: (stringAt(test, 'message') ?? stringAt(test, 'trace'))?.trim() }];
-  });
+    const status = test.status === 'passed' ? 'passed' : ctrfStatus(stringAt(test, 'status')?.trim().toLowerCase());
+    if (status === 'passed') results.push({ id, status });
+    else results.push({ id, status, message: (stringAt(test, 'message') ?? stringAt(test, 'trace'))?.trim() });
+  }
+  return results;
 }
 
 function ctrfStatus(status: string | undefined): TestResult['status'] {

@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { ReadContext } from '../benchmarks/benchmark.js';
+import type { Memos } from '../store/memos.js';
+import { packageVersion } from '../support/package-root.js';
+
+/** Some file systems keep time in steps this long, so a file that is newer could change again and look the same. */
+const COARSEST_CLOCK_MS = 2000;
+
+/** Raise it whenever a format changes what it keeps of a file. */
+const READING_VERSION = 1;
+
+/** Keeps what was read from a file for as long as the file is the same one, and unchanged. */
+export function skipUnchanged(memos: Memos): NonNullable<ReadContext['unlessUnchanged']> {
+  return (file, read) => {
+    // Before the read, so that a change during it is noticed next time.
+    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile() || Date.now() - stats.ctimeMs < COARSEST_CLOCK_MS) return read();
+    // Tools put a file's modification time back, but cannot set its change time.
+    const stamp = [
+      READING_VERSION,
+      packageVersion,
+      stats.dev,
+      stats.ino,
+      stats.size,
+      stats.mtimeMs,
+      stats.ctimeMs,
+    ].join(' ');
+    const key = `file ${path.resolve(file)}`;
+    const kept = memos.get<ReturnType<typeof read>>(key, stamp);
+    if (kept) return kept;
+    const value = read();
+    memos.put(key, stamp, value);
+    return value;
+  };
+}

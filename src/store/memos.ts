@@ -1,0 +1,28 @@
+import type Database from 'better-sqlite3';
+import type { Connection } from './database.js';
+
+/** Results that are slow to work out, each kept with a stamp of what it was worked out from. Any may be deleted. */
+export class Memos {
+  readonly #select: Database.Statement;
+  readonly #insert: Database.Statement;
+  readonly #delete: Database.Statement;
+
+  constructor(db: Connection) {
+    this.#select = db.prepare('SELECT value FROM memos WHERE key = ? AND stamp = ?').pluck();
+    this.#insert = db.prepare('INSERT OR REPLACE INTO memos VALUES (?, ?, ?)');
+    this.#delete = db.prepare('DELETE FROM memos WHERE key = ?');
+  }
+
+  get<T>(key: string, stamp: string): T | undefined {
+    const value = this.#select.get(key, stamp) as string | undefined;
+    return value === undefined ? undefined : JSON.parse(value);
+  }
+
+  put(key: string, stamp: string, value: object): void {
+    this.#insert.run(key, stamp, JSON.stringify(value));
+  }
+
+  forget(key: string): void {
+    this.#delete.run(key);
+  }
+}
