@@ -5,6 +5,7 @@ import { unique } from '../support/collections.js';
 import { count } from '../support/text.js';
 import { reviewCounts, scoresOf } from './score.js';
 import { deriveState } from './state.js';
+import { attemptWarnings } from './statistics/statistics.js';
 
 /** Counts are of the population. `trials` takes in its excluded trials too. */
 export interface Status extends TrialCounts {
@@ -41,9 +42,12 @@ export async function status(audit: Audit): Promise<Status> {
     changed: trialsIn(scores.changed),
     awaitingReview: trialsIn(scores.awaitingReview),
     findings: state.findingStates,
-    warnings: state.warnings,
+    warnings: [...state.warnings, ...attemptWarnings(audit, state)],
   };
-  const unrepaired = unique(scores.kept.filter(({ reason }) => reason === 'no-correction').map(({ task }) => task));
+  const drafted = new Set(state.findings.filter(({ status }) => status === 'draft').map(({ task }) => task));
+  const unrepaired = unique(
+    scores.kept.filter(({ reason, task }) => reason === 'no-correction' && !drafted.has(task)).map(({ task }) => task),
+  );
   const uncounted = unique(scores.rows.flatMap((row) => row.uncountedTasks ?? []));
   const complete = `Give the files of ${count(uncounted.length, 'task')}, without which the denominator is unknown: rescore ingest PATH --tasks FOLDER`;
   return { ...result, next: [...(uncounted.length > 0 ? [complete] : []), ...nextSteps(result, unrepaired)] };
