@@ -39,6 +39,8 @@ function node(...args: string[]): Cost {
   const start = performance.now();
   const { status, stderr, output } = spawnSync(process.execPath, ['--require', usageHook, ...args], {
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    // Node reads these certificates as it starts, which would pad both sides of a ratio.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
     maxBuffer: 2 ** 30,
   });
   const seconds = (performance.now() - start) / 1000;

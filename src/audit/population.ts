@@ -24,6 +24,7 @@ export function selector(selection: Selection): (trial: Selectable) => boolean {
       return [(trial: Selectable) => namesBy[dimension](trial).some(matches) === wanted];
     }),
   );
+  if (checks.length === 0) return () => true;
   return (trial) => checks.every((check) => check(trial));
 }
 

@@ -67,7 +67,8 @@ export interface Trial extends TrialSummary {
 /** `fail` if any metric fails, since then there is something to review. */
 export function outcomeOf(trial: Pick<TrialSummary, 'verdicts' | 'exclusion'>): Outcome {
   if (trial.exclusion !== undefined) return 'excluded';
-  return Object.values(trial.verdicts).includes('fail') ? 'fail' : 'pass';
+  for (const metric in trial.verdicts) if (trial.verdicts[metric] === 'fail') return 'fail';
+  return 'pass';
 }
 
 export function countsTowards(test: Pick<TestResult, 'metrics'>, metric: string): boolean {

@@ -1,4 +1,4 @@
-import { openAudit } from '../ingest/ingest.js';
+import { openAudit } from '../ingest/open-audit.js';
 import type { Audit } from '../store/audit.js';
 import type { GlobalOptions } from './command.js';
 import { note } from './output.js';

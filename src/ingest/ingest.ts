@@ -1,11 +1,12 @@
 import { type Source, saveSource } from '../audit/settings.js';
-import { type AuditLocation, locateAudit } from '../audit/workspace.js';
-import { Audit } from '../store/audit.js';
+import type { Audit } from '../store/audit.js';
 import { isUrl } from '../support/url.js';
 import { mapPaths, openSource } from './context.js';
-import { loadSource, signatureOf } from './load-source.js';
+import { index } from './open-audit.js';
 import { absolutePlace, copyOf, lastNameOf, recordedPlace } from './places.js';
 import { type IngestReport, summarise } from './summary.js';
+
+export { type OpenOptions, openAudit } from './open-audit.js';
 
 export interface IngestOptions {
   /** A folder or file of tasks. By default tasks are looked for in the source itself. */
@@ -16,25 +17,6 @@ export interface IngestOptions {
   options?: Record<string, string>;
   /** Fetch a source that is a URL again, in place of the audit's copy. */
   refresh?: boolean;
-}
-
-export interface OpenOptions extends AuditLocation {
-  /** Told of each source that has to be read because the index lacks it. */
-  onLoad?: (source: Source) => void;
-}
-
-/** Opens an audit, first bringing its index into line with the sources in `audit.toml`. */
-export async function openAudit(options: OpenOptions = {}): Promise<Audit> {
-  const audit = new Audit(locateAudit(options));
-  try {
-    if (!isIndexed(audit, audit.settings.sources)) {
-      await audit.catalog.transaction(() => index(audit, audit.settings.sources, new Set(), options.onLoad));
-    }
-    return audit;
-  } catch (error) {
-    audit.close();
-    throw error;
-  }
 }
 
 /** Records the paths as sources and reads them. With no paths, reads every recorded source again. */
@@ -107,40 +89,4 @@ function freeName(sources: readonly Source[], given: string): string {
   let name = stem;
   for (let n = 2; sources.some((source) => source.name === name); n++) name = `${stem}-${n}`;
   return name;
-}
-
-/** How many sources, from the first, the index holds as they are now written. */
-function indexedCount(audit: Audit, sources: readonly Source[], stale: ReadonlySet<string>): number {
-  const indexed = audit.catalog.sources();
-  const first = sources.findIndex((source, position) => {
-    const held = indexed[position];
-    return (
-      stale.has(source.name) ||
-      held?.signature !== signatureOf(source) ||
-      held.format !== (source.format ?? held.format)
-    );
-  });
-  return first < 0 ? sources.length : first;
-}
-
-function isIndexed(audit: Audit, sources: readonly Source[]): boolean {
-  return (
-    audit.catalog.sources().length === sources.length && indexedCount(audit, sources, new Set()) === sources.length
-  );
-}
-
-/** Ids and copies depend on what came earlier, so every source after a changed one is read again too. */
-async function index(
-  audit: Audit,
-  sources: readonly Source[],
-  stale: ReadonlySet<string>,
-  onLoad?: (source: Source) => void,
-): Promise<void> {
-  const kept = indexedCount(audit, sources, stale);
-  for (const { name } of audit.catalog.sources().slice(kept)) audit.catalog.removeSource(name);
-  for (const [position, source] of sources.entries()) {
-    if (position < kept) continue;
-    onLoad?.(source);
-    await loadSource(audit, source, position);
-  }
 }

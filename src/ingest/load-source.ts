@@ -3,18 +3,14 @@ import { failingTests, type Trial } from '../audit/trial.js';
 import type { ArchivedTrial, Benchmark } from '../benchmarks/benchmark.js';
 import type { Audit } from '../store/audit.js';
 import type { IngestedSource, Problem } from '../store/catalog.js';
-import { digestOfValue } from '../support/digest.js';
 import { isInside } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
 import { openSource } from './context.js';
 import { materialise } from './places.js';
+import { signatureOf } from './signature.js';
 import { skipUnchanged } from './unchanged.js';
 
 type Report = (problem: Problem) => void;
-
-export function signatureOf(source: Source): string {
-  return digestOfValue({ ...source, format: undefined });
-}
 
 /** Reads one source into the index, in place of what it held before. Call it inside a transaction. */
 export async function loadSource(audit: Audit, source: Source, position: number): Promise<IngestedSource> {

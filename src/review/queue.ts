@@ -67,7 +67,7 @@ export function queue(audit: Audit, filter: QueueFilter = {}, tags: TagBook = ne
   const triaged = new Map(unique(listed.map(({ task }) => task)).map((task) => [task, readTriaged(audit, task)]));
   const under = origins(listed, (task) => audit.catalog.trialsOfTask(task));
   const items = listed
-    .map((trial) => itemOf(trial, tags, triaged.get(trial.task)?.get(trial.id), under.get(trial.id)))
+    .map((trial) => itemOf(trial, tags, triaged.get(trial.task)?.get(trial.id), trial.beganIn && under.get(trial.id)))
     .filter((item) => filter.tags?.includes(item.tag) ?? true)
     .filter((item) => filter.reviewer === undefined || item.reviewers.includes(filter.reviewer))
     .filter((item) => filter.rules?.some((rule) => item.rules.includes(rule)) ?? true)
@@ -79,7 +79,7 @@ function itemOf(trial: TrialSummary, tags: TagBook, cached: Triaged | undefined,
   const triaged = cached && cached.stamp === stampOf(trial) ? cached : undefined;
   const records = tags.records(trial);
   const counted = records.length > 0 ? tags.counted(trial) : records;
-  const uncounted = records.filter((record) => !counted.includes(record));
+  const uncounted = records.length > 0 ? records.filter((record) => !counted.includes(record)) : records;
   return {
     trial: trial.id,
     task: trial.task,

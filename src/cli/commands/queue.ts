@@ -1,11 +1,12 @@
 import { TAGS } from '../../audit/tag.js';
 import { type QueueItem, queue } from '../../review/queue.js';
 import { RULE_NAMES } from '../../review/suggestion.js';
-import { score } from '../../scoring/score.js';
 import { count, printableLine } from '../../support/text.js';
 import { defineCommand, listOption, textOption } from '../command.js';
 import { emit, note, textTable, warn } from '../output.js';
 import { withAudit } from '../with-audit.js';
+
+const REMARKS_WIDTH = 70;
 
 export default defineCommand(
   (parser) =>
@@ -31,7 +32,8 @@ export default defineCommand(
   (args) =>
     withAudit(args, async (audit) => {
       const tags = [...(args.tag ?? []), ...(args.unreviewed ? (['unreviewed'] as const) : [])];
-      const awaiting = args.awaiting && new Set((await score(audit)).awaitingReview.map(({ trial }) => trial));
+      const scores = args.awaiting && (await (await import('../../scoring/score.js')).score(audit));
+      const awaiting = scores && new Set(scores.awaitingReview.map(({ trial }) => trial));
       // These filters would otherwise select nothing, or select by results that are out of date.
       if (args.rule || args.group) warn((await (await import('../../triage/index.js')).triage(audit)).warnings);
       const items = queue(audit, {
@@ -56,7 +58,7 @@ export default defineCommand(
 );
 
 function view(items: readonly QueueItem[]): string {
-  const listed = new Set(items.map(({ trial }) => trial));
+  const listed = new Set(items.some(({ under }) => under) ? items.map(({ trial }) => trial) : []);
   const grouped = items.some(({ group }) => group);
   const rows = items.map(
     ({ trial, system, outcome, tag, modelTag, submission, note, rules, group, beganIn, under }) => {
@@ -68,18 +70,15 @@ function view(items: readonly QueueItem[]): string {
         modelTag && `a model says ${modelTag}`,
         note,
       ];
-      return [
-        under && listed.has(under) ? `  ${trial}` : trial,
-        system,
-        tag ?? '-',
-        ...(grouped ? [group ?? '-'] : []),
-        remarks
-          .filter(Boolean)
-          .join('; ')
-          .replace(/\s+/g, ' ')
-          .replace(/(?<=^.{70}).+/, '…'),
-      ];
+      const name = under && listed.has(under) ? `  ${trial}` : trial;
+      const said = clipped(remarks.filter(Boolean).join('; '));
+      return grouped ? [name, system, tag ?? '-', group ?? '-', said] : [name, system, tag ?? '-', said];
     },
   );
   return textTable(['Trial', 'System', 'Tag', ...(grouped ? ['Group'] : []), 'Remarks'], rows);
+}
+
+function clipped(text: string): string {
+  const line = text.replace(/\s{2,}|[^\S ]/g, ' ');
+  return line.length > REMARKS_WIDTH ? `${line.slice(0, REMARKS_WIDTH)}…` : line;
 }
