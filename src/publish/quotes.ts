@@ -34,17 +34,11 @@ const isInstruction = (file: string): boolean => !file.includes('/');
 
 export function quotesOf(sources: QuoteSources): { instruction?: Quote; assertion?: Quote } {
   const assertion = chosenQuote(sources, 'assertion_quote') ?? changedLines(sources) ?? failingTest(sources);
-  const about = [
-    sources.finding.title,
-    sources.finding.clarification,
-    assertion?.text,
-    ...sources.tests.slice(0, 3),
-  ].join(' ');
   // A clash of names or ids is no matter of what the instruction says.
   const mechanical =
     sources.finding.steps.length > 0 && sources.finding.steps.every(({ kind }) => MECHANICAL_STEPS.includes(kind));
   const instruction =
-    chosenQuote(sources, 'instruction_quote') ?? (mechanical ? undefined : closestSentence(sources.before, about));
+    chosenQuote(sources, 'instruction_quote') ?? (mechanical ? undefined : closestSentence(sources, assertion));
   return { assertion, instruction };
 }
 
@@ -69,7 +63,8 @@ function chosenQuote(
 function changedLines({ before, after }: QuoteSources): Quote | undefined {
   const candidates = changedPaths(before, after).flatMap((file) => {
     const [old, fresh] = [before.get(file), after.get(file)];
-    if (!old || !fresh || isInstruction(file)) return [];
+    // A list of required tests changes with them, and asserts nothing.
+    if (!old || !fresh || isInstruction(file) || /^verifier\/.*\.json$/.test(file)) return [];
     return diffHunks(old.content.toString(), fresh.content.toString(), 0).flatMap(({ oldStart, lines }) => {
       const removed = lines.filter((line) => line.startsWith('-')).map((line) => line.slice(1));
       return removed.length > 0
@@ -88,9 +83,11 @@ function failingTest({ before, tests }: QuoteSources): Quote | undefined {
   return source && { ...source, text: source.text.split('\n').slice(0, QUOTED_LINES).join('\n'), chosen: false };
 }
 
-function closestSentence(files: FileTree, about: string): Quote | undefined {
-  const instruction = files.get(INSTRUCTION)?.content.toString() ?? '';
-  const [span] = new Passages(instruction).relatedTo([[about, 1]]);
+function closestSentence({ finding, before, tests }: QuoteSources, assertion: Quote | undefined): Quote | undefined {
+  const instruction = before.get(INSTRUCTION)?.content.toString() ?? '';
+  const code = [assertion?.text, ...tests.slice(0, 3)].join(' ');
+  const account = [finding.title, finding.clarification].join(' ');
+  const [span] = new Passages(instruction).relatedTo([[code, 1]], account);
   return (
     span && { file: INSTRUCTION, line: lineAt(instruction, span[0]), text: instruction.slice(...span), chosen: false }
   );

@@ -8,11 +8,14 @@ const MOST_PASSAGES = 3;
 
 /** Words that say nothing of what a test is about. */
 const FILLER = new Set(
-  `the and for not with that this when then from are was must should does test spec expect expected assert equal error
+  `the and for not with that this when then from are was must should does test spec expect expected assert equal
    true null nil none got want const let var func def self return await async new has have its into after before`.split(
     /\s+/,
   ),
 );
+
+/** What an auditor wrote of a fault outweighs any code. */
+const ACCOUNT_WEIGHT = 4;
 
 /** Finds the sentences of an instruction that share rare words with a failure. */
 export class Passages {
@@ -35,10 +38,14 @@ export class Passages {
   }
 
   /** The best first. Words count for less once a passage has met them, so that the next is about something else. */
-  relatedTo(clues: readonly Clue[]): Span[] {
+  relatedTo(clues: readonly Clue[], account = ''): Span[] {
     const worth = new Map<string, number>();
-    for (const [text, weight] of clues) {
-      for (const term of termsOf(text.slice(0, 4000))) {
+    // Nearly every runner's message says "error", which tells something only where an auditor chose the word.
+    const telling = clues.map(
+      ([text, weight]): Clue => [text.slice(0, 4000).replace(/\berrors?\b|Error\b/g, ' '), weight],
+    );
+    for (const [text, weight] of [...telling, [account, ACCOUNT_WEIGHT] satisfies Clue]) {
+      for (const term of termsOf(text)) {
         const rarity = Math.log(1 + this.#sentences.length / (this.#frequency.get(term) ?? Number.POSITIVE_INFINITY));
         worth.set(term, (worth.get(term) ?? 0) + weight * rarity);
       }

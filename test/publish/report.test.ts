@@ -46,6 +46,7 @@ describe('the report of the example', () => {
     const section = files['report.md'].split('\n### ').find((part) => part.startsWith('port-parser:'));
     for (const pattern of [
       /\*\*The instruction\*\* \(instruction\.md, line \d/,
+      /^> For anything else it throws an error/m,
       /```text\n.*invalid/i,
       /```diff\n[\s\S]*\n-.*invalid/i,
       /\| 1 of 1 \|/,
