@@ -1,8 +1,20 @@
 import { outcomeOf, type TrialSummary } from '../audit/trial.js';
-import { groupBy } from '../support/collections.js';
+import { unique } from '../support/collections.js';
 
-function passRate(trials: readonly TrialSummary[]): number | undefined {
-  return trials.length > 0 ? trials.filter((trial) => outcomeOf(trial) === 'pass').length / trials.length : undefined;
+/** The pass rate of each key. Trials that are excluded, or have no key, are left out. */
+function passRates(
+  trials: readonly TrialSummary[],
+  keyOf: (trial: TrialSummary) => string | undefined,
+): Map<string, number> {
+  const counts = new Map<string, { passes: number; trials: number }>();
+  for (const trial of trials) {
+    const key = trial.exclusion === undefined ? keyOf(trial) : undefined;
+    if (key === undefined) continue;
+    const count = counts.get(key) ?? { passes: 0, trials: 0 };
+    if (count.trials++ === 0) counts.set(key, count);
+    if (outcomeOf(trial) === 'pass') count.passes++;
+  }
+  return new Map([...counts].map(([key, count]) => [key, count.passes / count.trials]));
 }
 
 /**
@@ -10,15 +22,14 @@ function passRate(trials: readonly TrialSummary[]): number | undefined {
  * a task that parts strong from weak, 1 for one that all fail, and 2 for one that only the weak pass.
  */
 export function taskSuspicion(trials: readonly TrialSummary[]): Map<string, number> {
-  const scored = trials.filter((trial) => trial.exclusion === undefined);
-  const rates = [...groupBy(scored, ({ system }) => system)]
-    .map(([system, own]) => ({ system, rate: passRate(own) ?? 0 }))
-    .sort((a, b) => b.rate - a.rate);
-  const bar = rates[Math.ceil(rates.length / 2) - 1]?.rate ?? 0;
-  const strong = new Set(rates.filter(({ rate }) => rate >= bar).map(({ system }) => system));
-  const suspicions = [...groupBy(scored, ({ task }) => task)].map(([task, own]) => {
-    const [high, low] = [true, false].map((side) => passRate(own.filter(({ system }) => strong.has(system) === side)));
-    return [task, high === undefined ? 0 : 1 - high - (high - (low ?? high))] as const;
+  const rates = [...passRates(trials, ({ system }) => system)].sort(([, a], [, b]) => b - a);
+  const bar = rates[Math.ceil(rates.length / 2) - 1]?.[1] ?? 0;
+  const strong = new Set(rates.filter(([, rate]) => rate >= bar).map(([system]) => system));
+  const highs = passRates(trials, ({ system, task }) => (strong.has(system) ? task : undefined));
+  const lows = passRates(trials, ({ system, task }) => (strong.has(system) ? undefined : task));
+  const suspicions = unique([...highs.keys(), ...lows.keys()]).map((task) => {
+    const high = highs.get(task);
+    return [task, high === undefined ? 0 : 1 - high - (high - (lows.get(task) ?? high))] as const;
   });
   return new Map(suspicions);
 }

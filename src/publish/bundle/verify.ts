@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { isPacked, unpack } from '../../ingest/unpack.js';
@@ -8,6 +7,7 @@ import type { ScoreRow } from '../../scoring/table.js';
 import { type Digest, hexOf } from '../../support/digest.js';
 import { listFolder, readInside } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
+import { scratchFolder } from '../../support/leftovers.js';
 import { count, sample } from '../../support/text.js';
 import { checkFiles } from './files.js';
 import { MANIFEST } from './format.js';
@@ -41,7 +41,7 @@ export interface Verification {
 /** Checks a bundle's files, applies the rules to its receipts, and recomputes every cell. It needs no workspace. */
 export async function verifyBundle(bundle: string, options: VerifyOptions = {}): Promise<Verification> {
   if (!fs.existsSync(bundle)) throw new UserError(`${bundle} does not exist. Name the folder "bundle" of a report.`);
-  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rescore-verify-')));
+  const scratch = scratchFolder('verify');
   try {
     const problems: string[] = [];
     const folder = isPacked(bundle) ? await unpacked(path.resolve(bundle), scratch, problems) : path.resolve(bundle);

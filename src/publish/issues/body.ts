@@ -128,10 +128,13 @@ function proposal({ finding, diff, patch, name, alone }: IssueDraft, withDiffs: 
       (withDiffs && exact
         ? `<details><summary>The same change, for git apply</summary>\n\n${codeBlock(exact, 'diff')}\n\n</details>`
         : `For git apply, see the file ${file} of the audit's report.`),
-    alone.state === 'not-run'
-      ? 'The reference solution has not been run with this patch.'
-      : 'With this patch and no other:',
-    alone.state !== 'not-run' && markdownTable({ head: ['Submission', 'Before', 'After'], rows, textColumns: 3 }),
+    !patch &&
+      'The diff is of the task as rescore lays it out, not of a file in the repository. `rescore export` writes the corrected task.',
+    rows.length === 0
+      ? 'The task has no reference solution or other control to run with this patch.'
+      : alone.state === 'not-run'
+        ? 'The reference solution has not been run with this patch.'
+        : `With this patch and no other:\n\n${markdownTable({ head: ['Submission', 'Before', 'After'], rows, textColumns: 3 })}`,
   ];
 }
 

@@ -29,7 +29,7 @@ table { width: 100%; border-collapse: collapse; font-size: .875rem; font-variant
 th, td { padding: .3rem .5rem; text-align: left; vertical-align: top; border-bottom: 1px solid ${colours.rule}; }
 th { vertical-align: bottom; border-bottom-color: ${colours.ink}; }
 td:not(.n) { overflow-wrap: anywhere; min-width: 7.5em; }
-.n { text-align: right; }
+.n { padding-left: .9rem; text-align: right; }
 th.n { width: 4.5em; }
 td.n { white-space: nowrap; }
 @page { margin: 16mm 14mm; @bottom-center { content: counter(page); font: 8pt sans-serif; } }

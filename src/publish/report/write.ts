@@ -5,6 +5,7 @@ import type { Scores } from '../../scoring/score.js';
 import { deriveState } from '../../scoring/state.js';
 import type { Statistics } from '../../scoring/statistics/statistics.js';
 import type { Audit } from '../../store/audit.js';
+import { withLock } from '../../store/lock.js';
 import { listFolder, writeAtomically } from '../../support/disk.js';
 import { writeBundle } from '../bundle/write.js';
 import { writeIssues } from '../issues/write.js';
@@ -37,10 +38,12 @@ export interface WrittenReport {
 }
 
 /** Writes `reports/<audit>/`: the page, the tables, the charts, the issues and the bundle. Nothing is run. */
-export async function writeReport(
-  audit: Audit,
-  { settings = {}, ...included }: ReportOptions = {},
-): Promise<WrittenReport> {
+export function writeReport(audit: Audit, options: ReportOptions = {}): Promise<WrittenReport> {
+  // Two at once would mix their files.
+  return withLock(path.join(audit.paths.cache, 'report.lock'), () => writeFiles(audit, options));
+}
+
+async function writeFiles(audit: Audit, { settings = {}, ...included }: ReportOptions): Promise<WrittenReport> {
   const state = await deriveState(audit);
   // First, so that a mistaken setting leaves the last report whole.
   const data = await gatherReport(audit, state, settings);

@@ -14,16 +14,18 @@ const REVIEW_GAP = 0.2;
 const namesOf = (entrants: readonly Entrant[]): string => sample(entrants.map(({ system }) => system));
 
 function attemptsOf(trials: readonly ScoredTrial[]): number[] {
-  const attempts = [...groupBy(trials, ({ trial }) => unitOf(trial)).values()].map((own) => own.length);
-  return unique(attempts).sort((a, b) => a - b);
+  const attempts = new Map<string, number>();
+  for (const { trial } of trials) attempts.set(unitOf(trial), (attempts.get(unitOf(trial)) ?? 0) + 1);
+  return unique(attempts.values()).sort((a, b) => a - b);
 }
 
 /** Exclusions alone are no cause, nor are retries that only replace excluded trials. */
 export function unequalAttempts({ entrants, units }: Group, measure: Measure): string[] {
-  const uneven = entrants.flatMap(({ system, trials }) => {
+  const counted = entrants.map((entrant) => ({ ...entrant, attempts: attemptsOf(entrant.trials) }));
+  const uneven = counted.flatMap(({ system, trials, attempts }) => {
+    if (attempts.length < 2) return [];
     const scored = [...countBy(trials, measure, 'archived', unitOf).values()];
-    const attempts = attemptsOf(trials);
-    if (attempts.length < 2 || unique(scored.map((own) => own.trials)).length < 2) return [];
+    if (unique(scored.map((own) => own.trials)).length < 2) return [];
     const partial = [...groupBy(trials, ({ trial }) => trial.source)]
       .filter(([, own]) => unique(own.map(({ trial }) => unitOf(trial))).length < units.length)
       .map(([source]) => source);
@@ -36,7 +38,7 @@ export function unequalAttempts({ entrants, units }: Group, measure: Measure): s
           : ''),
     ];
   });
-  const byAttempts = groupBy(entrants, ({ trials }) => attemptsOf(trials).join());
+  const byAttempts = groupBy(counted, ({ attempts }) => attempts.join());
   if (uneven.length > 0 || byAttempts.size < 2 || [...byAttempts.keys()].some((key) => key.includes(',')))
     return uneven;
   const listed = [...byAttempts].map(([attempts, own]) => `${attempts} for ${namesOf(own)}`);

@@ -32,12 +32,20 @@ export function entrantsOf(population: readonly ScoredTrial[]): Entrant[] {
 }
 
 function groupOf(entrants: Entrant[], factsOf: FactsOf): Group {
-  const trials = entrants.flatMap((entrant) => entrant.trials.map(({ trial }) => trial));
+  const [units, metrics, versions] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const { trials } of entrants) {
+    for (const { trial } of trials) {
+      units.add(unitOf(trial));
+      for (const metric in trial.verdicts) metrics.add(metric);
+      const version = factsOf(trial).benchmarkVersion;
+      if (version !== undefined) versions.add(String(version));
+    }
+  }
   return {
     entrants,
-    units: unique(trials.map(unitOf)).sort(compareText),
-    metrics: unique(trials.flatMap(({ verdicts }) => Object.keys(verdicts))),
-    versions: unique(trials.flatMap((trial) => factsOf(trial).benchmarkVersion?.toString() ?? [])).sort(compareText),
+    units: [...units].sort(compareText),
+    metrics: [...metrics],
+    versions: [...versions].sort(compareText),
   };
 }
 
