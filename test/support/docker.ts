@@ -14,11 +14,16 @@ export function docker(...args: string[]): string {
   return execFileSync('docker', args, { encoding: 'utf8', stdio: 'pipe' }).trim();
 }
 
-/** In a `before` hook. Makes an image of this machine's own bash, git and Node, so that nothing is pulled. */
+/** In a `before` hook. */
 export function requiresDocker(context: Mocha.Context): void {
   const usable =
     process.platform === 'linux' && !!process.env.DOCKER_HOST && spawnSync('docker', ['version']).status === 0;
   requires(context, usable, 'DOCKER_HOST names no engine; run the tests under test/support/with-docker, on Linux');
+  buildTestImage();
+}
+
+/** An image of this machine's own bash, git and Node, so that nothing is pulled. */
+export function buildTestImage(): void {
   if (docker('images', '-q', TEST_IMAGE)) return;
   const root = temporaryFolder();
   const copy = (from: string, to: string) => fs.cpSync(fs.realpathSync(from), path.join(root, to));
