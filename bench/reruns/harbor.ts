@@ -31,7 +31,8 @@ function copyTasks(from: string, image: string): string {
       text.replace('allow_internet = false', 'allow_internet = true').replace(/^docker_image = .*\n/m, ''),
     );
     writeFiles(path.join(task, 'tests'), {
-      Dockerfile: `FROM ${image}\nCOPY . /tests\n`,
+      Dockerfile: `FROM ${image}\nCOPY passwd /etc/\nCOPY . /tests\n`,
+      passwd: 'root:x:0:0::/:/bin/bash\n',
       'docker-compose.yaml': 'services:\n  main:\n    network_mode: none\n',
     });
     fs.chmodSync(path.join(task, 'tests/test.sh'), 0o755);

@@ -11,6 +11,8 @@ export interface Command {
   configure(parser: Argv<GlobalOptions>): Argv<unknown>;
   /** Resolves to false if a check failed. Absent for a command that only groups others. */
   run?(args: never): Promise<boolean | undefined>;
+  /** The commands that it groups. */
+  entries?: readonly CommandEntry[];
 }
 
 /** A command's code is loaded only when it is chosen, which keeps start-up short. */
@@ -28,7 +30,7 @@ export function defineCommand<Options>(
 }
 
 export function defineGroup(entries: readonly CommandEntry[]): Command {
-  return { configure: (parser) => addCommands(parser, entries) };
+  return { configure: (parser) => addCommands(parser, entries), entries };
 }
 
 export const textOption = { type: 'string', requiresArg: true } as const;

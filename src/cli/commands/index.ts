@@ -23,4 +23,5 @@ export const commands: readonly CommandEntry[] = [
   { usage: 'run', summary: 'Do all that needs no person, from ingest to report', load: () => import('./run.js') },
   { usage: 'demo [dir]', summary: 'Run the example audit in a copy', load: () => import('./demo.js') },
   { usage: 'doctor', summary: 'Say what this machine can execute', load: () => import('./doctor.js') },
+  { usage: 'completion', summary: 'Print a completion script for bash or zsh', load: () => import('./completion.js') },
 ];

@@ -1,0 +1,63 @@
+import yargs, { type Argv } from 'yargs';
+import { codeOf, UserError } from '../support/errors.js';
+import { packageVersion } from '../support/package-root.js';
+import { printable } from '../support/text.js';
+import { addCommands, type GlobalOptions, globalOptions } from './command.js';
+import { commands } from './commands/index.js';
+import { completionsOf } from './completions.js';
+
+const EXIT_BAD_INPUT = 2;
+const EXIT_INTERRUPTED = 130;
+const EXIT_BUG = 70;
+
+function fail(error: unknown): number {
+  if (error instanceof Error && error.name === 'AbortError') {
+    process.stderr.write('Interrupted. What had finished is kept, and the same command carries on.\n');
+    return EXIT_INTERRUPTED;
+  }
+  // A full disk or a locked file is not our bug, and its message names the cause.
+  const fromSystem = error instanceof Error && ('syscall' in error || codeOf(error)?.startsWith('SQLITE_'));
+  if (error instanceof UserError || fromSystem) {
+    process.stderr.write(`rescore: ${printable(error.message)}\n`);
+    return EXIT_BAD_INPUT;
+  }
+  process.stderr.write(
+    `rescore: this is a bug; please report it.\n${printable((error as Error)?.stack ?? String(error))}\n`,
+  );
+  return EXIT_BUG;
+}
+
+function parserOf(args: string[]): Argv<GlobalOptions> {
+  return globalOptions(yargs(args))
+    .scriptName('rescore')
+    .locale('en')
+    .version(packageVersion)
+    .alias('help', 'h')
+    .wrap(Math.min(110, process.stdout.columns ?? 110))
+    .parserConfiguration({
+      'greedy-arrays': false,
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+      'dot-notation': false,
+    })
+    .strict()
+    .recommendCommands()
+    .fail((message, error) => {
+      throw !error || error.name === 'YError'
+        ? new UserError(`${message ?? error.message}\nAdd --help to see the usage.`)
+        : error;
+    });
+}
+
+/** Runs one command line, and sets the exit code. */
+export async function runProgram(args: string[]): Promise<void> {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : fail(error)));
+  try {
+    // The script that `rescore completion` prints calls back with this flag, the program's name and the words so far.
+    if (args[0] === '--get-yargs-completions') console.log((await completionsOf(args.slice(2))).join('\n'));
+    else await addCommands(parserOf(args), commands).parseAsync();
+  } catch (error) {
+    process.exitCode = fail(error);
+  }
+}
