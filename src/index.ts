@@ -1,3 +1,4 @@
+export { type AssistOptions, type AssistReport, assist } from './assist/assist.js';
 export type {
   Environment,
   Receipt,
@@ -22,15 +23,30 @@ export {
 } from './corrections/finding.js';
 export type { Step } from './corrections/steps/step.js';
 export type { Executor, Sandbox } from './executors/executor.js';
+export { type DownloadOptions, type DownloadReport, download } from './ingest/download/download.js';
 export { type IngestOptions, ingest, type OpenOptions, openAudit } from './ingest/ingest.js';
 export type { IngestReport } from './ingest/summary.js';
+export { type Verification, type VerifyOptions, verifyBundle } from './publish/bundle/verify.js';
+export { type ExportReport, exportTasks } from './publish/export.js';
+export { type Filing, type FilingOptions, fileIssues } from './publish/issues/filing.js';
+export { type CheckOptions, checkPatches, issues } from './publish/issues/index.js';
+export { compareWithVersion, type FindingInVersion } from './publish/issues/next-version.js';
+export type { WrittenIssue } from './publish/issues/write.js';
+export { type ReportOptions, type WrittenReport, writeReport } from './publish/report/write.js';
 export { scoresCsv, scoresMarkdown } from './publish/score-table.js';
 export type { FindingState } from './rerun/corrections.js';
 export { captureFinding, diffFinding, type Layout, layOutFinding } from './rerun/editing.js';
+export type { Preview } from './rerun/preview.js';
 export type { RerunProgress } from './rerun/progress.js';
 export { type RerunOptions, type RerunReport, rerun } from './rerun/rerun.js';
+export { type Agreement, agreement } from './review/agreement.js';
+export { type Dispute, disputes } from './review/disputes.js';
 export type { Judgement } from './review/judgement.js';
 export { type QueueFilter, type QueueItem, queue } from './review/queue.js';
+export { type SampleOptions, secondReadingSample } from './review/sample.js';
+export { type TagExportOptions, type TagRow, tagRows, tagSheet } from './review/sheet/export.js';
+export { importTags, type TagImport, type TagImportOptions } from './review/sheet/import.js';
+export type { Suggestion } from './review/suggestion.js';
 export { type ReviewerOptions, recordTags, type TagRequest, undoTags } from './review/tagging.js';
 export type { Reason } from './scoring/outcomes.js';
 export { type Scores, score, type TrialChange } from './scoring/score.js';
@@ -40,3 +56,8 @@ export type { Tally } from './scoring/tally.js';
 export { type Explanation, type TrialDetail, trialDetail } from './scoring/trial-detail.js';
 export type { Audit } from './store/audit.js';
 export { UserError } from './support/errors.js';
+export { type Draft, draftFindings } from './triage/drafts/index.js';
+export { type TriageOptions, type TriageResult, triage } from './triage/index.js';
+export { type LintOptions, type LintReport, lint } from './triage/lint/lint.js';
+export { type ProbeOptions, type ProbeReport, probe } from './triage/probe/probe.js';
+export { type ReviewOptions, type ReviewServer, serveReview } from './web/server.js';

@@ -34,12 +34,14 @@ export function optionsOf(command: Pick<Command, 'configure'>): OptionDescriptio
   command.configure(parser);
   const { key, alias, boolean, choices } = declared.getOptions();
   const texts = declared.getInternalMethods().getUsageInstance().getDescriptions();
-  return Object.keys(key).filter((name) => name.length > 1).map((name) => ({
-    name,
-    aliases: alias[name] ?? [],
-    text: texts[name] ?? '',
-    takesValue: !boolean.includes(name),
-    choices: choices[name],
-    common: common.includes(name),
-  }));
+  return Object.keys(key)
+    .filter((name) => name.length > 1)
+    .map((name) => ({
+      name,
+      aliases: alias[name] ?? [],
+      text: texts[name] ?? '',
+      takesValue: !boolean.includes(name),
+      choices: choices[name],
+      common: common.includes(name),
+    }));
 }

@@ -1,5 +1,5 @@
 import yargs, { type Argv } from 'yargs';
-import { codeOf, UserError } from '../support/errors.js';
+import { codeOf, explanationOf, UserError } from '../support/errors.js';
 import { packageVersion } from '../support/package-root.js';
 import { printable } from '../support/text.js';
 import { addCommands, type GlobalOptions, globalOptions } from './command.js';
@@ -15,10 +15,9 @@ function fail(error: unknown): number {
     process.stderr.write('Interrupted. What had finished is kept, and the same command carries on.\n');
     return EXIT_INTERRUPTED;
   }
-  // A full disk or a locked file is not our bug, and its message names the cause.
-  const fromSystem = error instanceof Error && ('syscall' in error || codeOf(error)?.startsWith('SQLITE_'));
-  if (error instanceof UserError || fromSystem) {
-    process.stderr.write(`rescore: ${printable(error.message)}\n`);
+  const explanation = explanationOf(error);
+  if (explanation !== undefined) {
+    process.stderr.write(`rescore: ${printable(explanation)}\n`);
     return EXIT_BAD_INPUT;
   }
   process.stderr.write(
