@@ -29,7 +29,7 @@ export async function failuresOf(failing: readonly TestResult[], sources: Messag
     const archived = failure(id, message);
     let fuller: string | undefined;
     if (archived.values.length === 0 && !message.includes('\n') && failures.length < MOST_SEARCHES) {
-      reported ??= failedInJUnit(await sources.rawResults());
+      reported ??= failedInJUnit(await sources.rawResults()).map((result) => ({ ...result, id: bare(result.id) }));
       fuller = (message === '' && panicIn(sources.log(), id)) || counterpart(id, reported)?.message;
     }
     failures.push(fuller?.includes(message) ? failure(id, fuller) : archived);
@@ -51,13 +51,17 @@ function failedInJUnit(raw: FileTree): TestResult[] {
 
 const LEAST_SHARED_CHARACTERS = 20;
 
-/** Converters join a test's file, suites and title in their own ways, but leave the title at the end. */
+const bare = (id: string): string => id.replace(/[^\p{L}\p{N}]/gu, '');
+
+/**
+ * Converters join a test's file, suites and title in their own ways, but leave the title at the end. The ids of
+ * `reported` are bare already.
+ */
 function counterpart(id: string, reported: readonly TestResult[]): TestResult | undefined {
-  const bare = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');
   const own = bare(id);
   const [best, next] = reported
     .map((result) => {
-      const other = bare(result.id);
+      const other = result.id;
       let shared = 0;
       while (shared < own.length && own.at(-1 - shared) === other.at(-1 - shared)) shared++;
       return { result, shared };

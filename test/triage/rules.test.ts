@@ -172,6 +172,17 @@ describe('near-miss', () => {
     ],
     ['lines that changed places', { failed: { a: '- Expected\n+ Received\n\n- a\n  b\n+ a' } }, []],
   ]);
+
+  it("points at the message's own line, or else at the test's definition", async () => {
+    const hidden = { 'a.test.js': "\nit('keeps margins', () => {\n  check();\n});\n" };
+    const placeFor = async (message: string) => {
+      const [{ file, line }] = (await triaged({ hidden, failed: { 'keeps margins': message } })).suggestions[0]
+        .evidence;
+      return `${file}:${line}`;
+    };
+    assert.equal(await placeFor(near), 'hidden/a.test.js:2');
+    assert.equal(await placeFor(`${near}\n    at run (a.test.js:3:3)`), 'a.test.js:3');
+  });
 });
 
 describe('unstated-wording', () => {

@@ -1,16 +1,19 @@
 import type { SuggestionEvidence } from '../../review/suggestion.js';
 import { unique } from '../../support/collections.js';
 import { count } from '../../support/text.js';
+import { locateTest } from '../../syntax/locate-test.js';
 import { slightDifference } from '../differences.js';
 import type { Rule, TrialView } from '../rule.js';
 
 /** The tests in which every comparison differs only slightly, if there are any. */
-function nearMisses({ failures, unrun }: TrialView) {
+function nearMisses({ failures, unrun, task }: TrialView) {
   const near = failures.filter(({ values }) => values.length > 0 && values.every(slightDifference));
   if (near.length === 0) return undefined;
-  const evidence = near.flatMap(({ test, values }): SuggestionEvidence[] =>
-    values.map((one) => ({ ...one, test, text: slightDifference(one) })),
-  );
+  const evidence = near.flatMap(({ test, values }): SuggestionEvidence[] => {
+    // Some reports keep no stack, and then the test's definition is the nearest place.
+    const source = task && values.some(({ file }) => !file) ? locateTest(test, task.files) : undefined;
+    return values.map((one) => ({ file: source?.file, line: source?.line, ...one, test, text: slightDifference(one) }));
+  });
   const ways = unique(evidence.map(({ text }) => text)).join(' or ');
   return { near: near.length, all: failures.length + unrun.length, ways, evidence };
 }
