@@ -159,6 +159,12 @@ describe('mutants', () => {
     assert.ok(focusOfChange(before, after, testList).has('huge'));
   });
 
+  it('follow the values of a deleted assertion, and not its subscripts', () => {
+    const before = treeOf({ 'hidden/a.test.js': 'same(calls[1], [7]);\n' });
+    const focus = focusOfChange(before, treeOf({ 'hidden/a.test.js': '' }));
+    assert.deepEqual([focus.has('1'), focus.has('7')], [false, true]);
+  });
+
   it('differ from their parent by what a message says, not by its stack', () => {
     const failed = (message) => [{ id: 'a', status: 'failed', message }];
     assert.deepEqual(newFailures(failed('got 1\n    at /x/a.js:3'), failed('got 1\n    at /y/a.js:4')), []);

@@ -12,6 +12,8 @@ const WORD = /\d+(?:\.\d+)?|[\p{L}_][\p{L}\p{N}_]*(?:-\p{L}[\p{L}\p{N}_]*)*/gu;
 /** Strings, regular expressions and numbers. */
 const VALUE = /(["'`])(?:\\.|(?!\1)[^\\\n])*\1|(?<=[(,:=]\s?)\/(?:\\.|[^\\/\n])+\/|\b\d+(?:\.\d+)?\b/g;
 const COMMENT_LINE = /^[ \t]*(?:\/\/|#|\/?\*|@@ ).*/gm;
+/** The 1 of `args[1]` says where a value is, and would draw the probe to every 1 in the solution. */
+const SUBSCRIPT = /(?<=[\w)\]])\[-?\d+\]/g;
 const KEYWORDS = new Set(
   `a an and const def else err fn for func function if import in is it let new nil none not null of or return self t
   the this to undefined var`.split(/\s+/),
@@ -35,7 +37,7 @@ export function wordsOf(text: string): string[] {
 }
 
 function wordsByKind(source: string): Record<'value' | 'code', string[]> {
-  const text = source.replace(COMMENT_LINE, '');
+  const text = source.replace(COMMENT_LINE, '').replace(SUBSCRIPT, '');
   return { value: wordsOf((text.match(VALUE) ?? []).join(' ')), code: wordsOf(text.replace(VALUE, ' ')) };
 }
 

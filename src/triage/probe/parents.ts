@@ -1,5 +1,6 @@
 import { outcomeOf } from '../../audit/trial.js';
 import type { Digest } from '../../support/digest.js';
+import { sample } from '../../support/text.js';
 import type { Parent } from './mutants.js';
 import { passed, type Runner } from './runner.js';
 
@@ -24,7 +25,9 @@ export async function findParents(
     const receipt = await runner.run(evaluator, reference);
     if (passed(receipt)) references.push(reference);
     else {
-      const cause = receipt.result.status === 'error' ? `could not be run (${receipt.result.cause})` : 'fails';
+      const { result } = receipt;
+      const tests = result.status === 'error' ? '' : sample(result.failing.map(({ id }) => id));
+      const cause = result.status === 'error' ? `could not be run (${result.cause})` : `fails${tests && ` (${tests})`}`;
       notes.push(`The ${reference.name} ${cause}, so it was not mutated.`);
     }
   }
