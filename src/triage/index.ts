@@ -1,8 +1,9 @@
 import type { Trial } from '../audit/trial.js';
-import { type FailureGroup, RULE_NAMES, type Suggestion, type SuggestionEvidence } from '../review/suggestion.js';
+import type { FailureGroup, Suggestion, SuggestionEvidence } from '../review/suggestion.js';
 import { readTriaged, stampOf, type Triaged, writeTriaged } from '../review/triage-cache.js';
+import { byRule, resultOf } from '../review/triage-result.js';
 import type { Audit } from '../store/audit.js';
-import { groupBy, unique } from '../support/collections.js';
+import { unique } from '../support/collections.js';
 import { digestOf } from '../support/digest.js';
 import { messageOf, UserError } from '../support/errors.js';
 import { compareText, didYouMean, wildcardMatcher } from '../support/text.js';
@@ -76,8 +77,7 @@ export async function triageTask(
       warnings.push(`The triage of ${task} could not be kept, so the queue will not use it: ${messageOf(error)}`);
     }
   }
-  const suggestions = [...triaged.values()].flatMap((entry) => entry.suggestions).sort(byRule);
-  return { suggestions, groups: groupsOf(task, triaged), warnings };
+  return { ...resultOf(task, triaged), warnings };
 }
 
 /** The rules' view of one trial, without the cache. */
@@ -103,15 +103,4 @@ function suggestionOf(trial: Trial, { rule, summary, evidence }: Omit<Suggestion
   const kept = evidence.slice(0, KEPT.evidence).map(shortened);
   const more = evidence.length > kept.length ? [{ text: `and ${evidence.length - kept.length} more` }] : [];
   return { trial: trial.id, task: trial.task, rule, summary: short(summary), evidence: [...kept, ...more] };
-}
-
-function byRule(a: Suggestion, b: Suggestion): number {
-  return RULE_NAMES.indexOf(a.rule) - RULE_NAMES.indexOf(b.rule);
-}
-
-function groupsOf(task: string, triaged: ReadonlyMap<string, Triaged>): FailureGroup[] {
-  const members = [...triaged].flatMap(([trial, { group }]) => (group ? { trial, ...group } : []));
-  return [...groupBy(members, ({ id }) => id)]
-    .map(([id, own]) => ({ id, task, title: own[0]?.title ?? '', trials: own.map(({ trial }) => trial) }))
-    .sort((a, b) => b.trials.length - a.trials.length);
 }
