@@ -8,6 +8,7 @@ type ExecutorSettings = Pick<Settings, 'kubernetes'>;
 const executors: Record<string, (settings: ExecutorSettings) => Promise<Executor>> = {
   docker: async () => (await import('./docker/index.js')).dockerExecutor(),
   bubblewrap: async () => (await import('./bubblewrap/index.js')).bubblewrapExecutor(),
+  kubernetes: async ({ kubernetes }) => (await import('./kubernetes/index.js')).kubernetesExecutor(kubernetes),
   process: async () => (await import('./process.js')).processExecutor,
 };
 

@@ -5,15 +5,15 @@ import path from 'node:path';
 import type { Environment, Executor } from '../../src/index.js';
 import { temporaryFolder, treeOf, writeFiles } from '../support/files.js';
 import { hostileSubmissions } from './hostile.js';
-import { OUT, plainRun } from './support.js';
+import { OUT, plainRun, SMALL_OUTPUT, withLimits } from './support.js';
 
 /**
  * The environment must hold `/app/seed.txt`, with the text `seed`, and start there. `hostAddress` is where a run would
- * find this machine if it had a network.
+ * find this machine if it had a network. `stopsFloods` is for an executor that ends a run which prints too much.
  */
 export function executorConformance(
   setUp: () => Promise<{ executor: Executor; environment: Environment }>,
-  { isolated, hostAddress = '127.0.0.1' },
+  { isolated, hostAddress = '127.0.0.1', stopsFloods = false },
 ) {
   let executor, environment, sandbox;
   const run = (script: string, overrides = {}, signal?: AbortSignal) =>
@@ -83,7 +83,8 @@ export function executorConformance(
   });
 
   it('refuses an output that is too large, and keeps both ends of a long log', async () => {
-    assert.equal((await run(`truncate -s 300M ${OUT}/huge`)).ending, 'output-too-large');
+    const huge = await withLimits(SMALL_OUTPUT, () => run(`truncate -s 3M ${OUT}/huge`));
+    assert.equal(huge.ending, 'output-too-large');
     const log = await printed('echo first; head -c 40M /dev/zero; echo last');
     assert.ok(
       log.length < 34 * 2 ** 20 && log.startsWith('first') && log.endsWith('last') && log.includes('bytes left out'),
@@ -99,10 +100,10 @@ export function executorConformance(
   });
 
   it("runs as the task's user, who can write the output", async () => {
-    const { files } = await run(`echo $UID > ${OUT}/user`, { user: '1234' });
-    assert.equal(files.get('user').content.toString(), '1234\n');
+    const { files } = await run(`echo $UID:$GROUPS > ${OUT}/user`, { user: '1234:56' });
+    assert.equal(files.get('user').content.toString(), '1234:56\n');
     await assert.rejects(run(':', { user: 'stranger' }), /stranger/);
   });
 
-  describe('a hostile submission', () => hostileSubmissions(run, hostAddress));
+  describe('a hostile submission', () => hostileSubmissions(run, { hostAddress, stopsFloods }));
 }

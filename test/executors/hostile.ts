@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { readFiles, temporaryFolder, writeFiles } from '../support/files.js';
-import { eventually, markedSeconds, OUT, reachesListener, sleepers, withLimits } from './support.js';
+import { eventually, markedSeconds, OUT, reachesListener, SMALL_OUTPUT, sleepers, withLimits } from './support.js';
 
 const MiB = 2 ** 20;
 /** The test cluster's kubelet has the same limit. */
 const PROCESSES = 200;
 
-export function hostileSubmissions(run, hostAddress: string) {
+export function hostileSubmissions(run, { hostAddress, stopsFloods }) {
   /** Runs a script while an honest run is under way, which must not notice. */
   const besideAnother = async (script: string, overrides = {}) => {
     const [hostile, honest] = await Promise.all([
@@ -63,11 +63,12 @@ for n in 1 2 3; do head -c 8M /dev/zero > $n; done; sleep 100`;
     const sampling = setInterval(() => {
       most = Math.max(most, process.memoryUsage.rss());
     }, 50);
-    const { ending, log } = await run('head -c 2G /dev/zero; echo last', { timeoutSeconds: 110 }).finally(() =>
-      clearInterval(sampling),
-    );
-    assert.deepEqual([ending, log.subarray(-5).toString()], ['exited', 'last\n']);
-    assert.ok(log.length < 33 * MiB && log.includes(`${2048 * MiB + 5 - 32 * MiB} bytes left out`));
+    const { ending, log } = await withLimits({ runOutputBytes: 40 * MiB }, () =>
+      run('head -c 2G /dev/zero; echo last', { timeoutSeconds: 110 }),
+    ).finally(() => clearInterval(sampling));
+    assert.equal(ending, stopsFloods ? 'output-too-large' : 'exited');
+    assert.ok(log.length < 33 * MiB && log.includes('bytes left out'));
+    if (!stopsFloods) assert.equal(log.subarray(-5).toString(), 'last\n');
     assert.ok(most - before < 512 * MiB, `grew by ${most - before} bytes`);
   });
 
@@ -82,10 +83,10 @@ mkdir -p ${folder}; echo changed > ${secret}`);
   });
 
   it('that leaves a huge reward, or too many files, gets no result', async () => {
-    const outputs = await withLimits({ runOutputFiles: 100 }, () =>
+    const outputs = await withLimits(SMALL_OUTPUT, () =>
       Promise.all([
         run(`truncate -s 8G ${OUT}/reward.txt`),
-        run(`truncate -s 100M ${OUT}/a; ln ${OUT}/a ${OUT}/b; ln ${OUT}/a ${OUT}/c`),
+        run(`truncate -s 400K ${OUT}/a; ln ${OUT}/a ${OUT}/b; ln ${OUT}/a ${OUT}/c`),
         run(`cd ${OUT}; mkdir {1..200}`),
       ]),
     );

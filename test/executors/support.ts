@@ -15,6 +15,9 @@ export const plainRun = {
   timeoutSeconds: 60,
 };
 
+/** Limits that are quick to pass. */
+export const SMALL_OUTPUT = { runOutputBytes: 2 ** 20, runOutputFiles: 100 };
+
 export async function eventually(what: string, holds: () => unknown): Promise<void> {
   for (let tries = 0; tries < 600; tries++) {
     if (await holds()) return;

@@ -1,0 +1,53 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import type { RunOutput } from '../../audit/run.js';
+
+/** The cluster took a pod or the connection to it away. That says nothing of the run, which can be made again. */
+export class Disruption extends Error {}
+
+/** The kubelet's words for a pod over its own limit, as opposed to a node that is short of disk. */
+const OVER_DISK_LIMIT = /exceeds the total limit|exceeded its local ephemeral storage limit/;
+const HOPELESS = ['InvalidImageName', 'ErrImageNeverPull'];
+const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'RegistryUnavailable', 'ImageInspectError', ...HOPELESS];
+
+/** How a pod ended, or nothing while it lives. */
+export function fateOf(pod: V1Pod | undefined): RunOutput['ending'] | Disruption | undefined {
+  const { phase, reason, message, conditions, containerStatuses } = pod?.status ?? {};
+  if (reason === 'Evicted' && OVER_DISK_LIMIT.test(message ?? '')) return 'out-of-disk';
+  if (!pod || pod.metadata?.deletionTimestamp) return new Disruption('its pod was deleted');
+  if (phase !== 'Failed' && phase !== 'Succeeded') return undefined;
+  if (reason === 'DeadlineExceeded') return 'timed-out';
+  const disrupted = conditions?.some(({ type, status }) => type === 'DisruptionTarget' && status === 'True');
+  // A pod has a reason of its own only if its node turned it away or out.
+  if (reason || disrupted) return new Disruption(`its pod was evicted: ${message ?? reason ?? 'no reason given'}`);
+  return containerStatuses?.[0]?.state?.terminated?.reason === 'OOMKilled' ? 'out-of-memory' : 'killed';
+}
+
+export interface Obstacle {
+  /** `place` may pass as other pods finish, `failing` by luck, and `hopeless` never. */
+  kind: 'place' | 'starting' | 'failing' | 'hopeless';
+  what: string;
+  detail?: string;
+}
+
+/** What keeps a Job's pod from running. Undefined if it runs. */
+export function obstacleOf(pod: V1Pod | undefined): Obstacle | undefined {
+  if (!pod) return { kind: 'place', what: 'its pod could not be created' };
+  const { running, waiting, terminated } = pod.status?.containerStatuses?.[0]?.state ?? {};
+  if (running) return undefined;
+  if (terminated) {
+    const detail = terminated.message ?? `exit code ${terminated.exitCode}`;
+    return { kind: 'hopeless', what: 'its image could not start bash', detail };
+  }
+  if (!pod.spec?.nodeName) {
+    const detail = pod.status?.conditions?.find(({ type }) => type === 'PodScheduled')?.message;
+    return { kind: 'place', what: 'its pod could not be placed', detail };
+  }
+  const reason = waiting?.reason ?? 'ContainerCreating';
+  if (['ContainerCreating', 'PodInitializing'].includes(reason))
+    return { kind: 'starting', what: 'its pod did not start' };
+  return {
+    kind: HOPELESS.includes(reason) ? 'hopeless' : 'failing',
+    what: PULL_FAILURES.includes(reason) ? 'its image could not be pulled' : 'its container could not be created',
+    detail: waiting?.message ?? reason,
+  };
+}
