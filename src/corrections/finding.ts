@@ -55,10 +55,15 @@ function parseFinding(content: Buffer | string, file: string, task: string, id: 
   const parsed = parseToml(content, file);
   checkVersion(file, parsed.version, FINDING_VERSION);
   const fields = checkFinding(parsed, file);
-  const steps = (fields.steps ?? []).map(
-    (step, index) => stepChecks.get(step.kind)?.(step, `${file}, step ${index + 1}`) ?? step,
-  );
+  const steps = (fields.steps ?? []).map((step, index) => checkStep(step, `${file}, step ${index + 1}`));
   return { direction: 'loosen', status: 'accepted', ...fields, steps, task, id, file };
+}
+
+function checkStep(step: Step, place: string): Step {
+  // In TOML, a key that is added at the end of the file falls into the last step.
+  const late = Object.keys(step).find((key) => key !== 'kind' && Object.hasOwn(findingSchema.properties, key));
+  if (late) throw new UserError(`${place}: unknown key "${late}". It belongs above the first [[steps]].`);
+  return stepChecks.get(step.kind)?.(step, place) ?? step;
 }
 
 function fileOfFinding(audit: Audit, task: string, id: string): string {

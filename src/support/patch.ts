@@ -67,8 +67,9 @@ function filePatchOf(part: StructuredPatch, text: string): Omit<FilePatch, 'stra
   return {
     oldPath: part.isCreate ? undefined : pathOf(part.oldFileName, text),
     newPath: part.isDelete ? undefined : pathOf(part.newFileName, text),
-    mode: part.newMode ?? /^index \S+ (\d{6})$/m.exec(text)?.[1],
-    binary: part.isBinary === true || /^GIT binary patch$/m.test(text),
+    // The flag m would also start a line after a carriage return in the content.
+    mode: part.newMode ?? /\nindex \S+ (\d{6})\r?\n/.exec(text)?.[1],
+    binary: part.isBinary === true || /\nGIT binary patch\r?\n/.test(text),
     hunks: part.hunks.map(hunkOf),
     text,
   };

@@ -1,3 +1,4 @@
+import { finished } from 'node:stream/promises';
 import { messageOf, UserError } from '../errors.js';
 import { limits } from '../limits.js';
 import type { Page } from './header.js';
@@ -19,8 +20,13 @@ export async function readWorkbook(bytes: Buffer, file: string): Promise<Page[]>
 async function checkUnpackedSize(bytes: Buffer): Promise<void> {
   const { default: yauzl } = await import('yauzl');
   let size = 0;
-  for await (const entry of (await yauzl.fromBufferPromise(bytes)).eachEntry()) size += entry.uncompressedSize;
-  if (size > limits.fileBytes) throw new Error(`it unpacks to more than ${limits.fileBytes} bytes`);
+  const zip = await yauzl.fromBufferPromise(bytes);
+  for await (const entry of zip.eachEntry()) {
+    size += entry.uncompressedSize;
+    if (size > limits.fileBytes) throw new Error(`it unpacks to more than ${limits.fileBytes} bytes`);
+    // The stream fails on a member that is larger than it says.
+    await finished((await zip.openReadStreamPromise(entry)).resume());
+  }
 }
 
 function textOf(value: unknown): string {
