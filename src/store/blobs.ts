@@ -59,8 +59,11 @@ export class Blobs {
   }
 
   putSubmission(submission: Submission, options: { flush?: boolean } = {}): SubmissionRef {
-    if (submission.kind === 'tree') this.putTree(submission.files, options);
-    else this.put(submission.content, options);
+    if (submission.kind !== 'tree') {
+      const { kind, content } = submission;
+      return { kind, digest: this.put(content, options), bytes: content.length };
+    }
+    this.putTree(submission.files, options);
     return refOf(submission);
   }
 

@@ -32,6 +32,7 @@ export function printable(text: string): string {
 
 /** As `printable`, for a name or a cell that must stay on its line. */
 export function printableLine(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text;
   return printable(text).replace(/[\n\t]/g, spellOut);
 }
 
