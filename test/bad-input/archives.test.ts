@@ -49,9 +49,9 @@ describe('bad input in an archive', () => {
     ['a tar file that is a bomb', 'a.tgz', () => tarBomb(2048), /unpacks to more than/],
     ['a zip file that is a bomb', 'a.zip', () => zipOf([zeros('a', 2048)]), /unpacks to more than/],
     ['a zip file that understates its size', 'a.zip', () => zipOf([zeros('a', 2048, 10)]), /too many bytes/],
-    ['an Inspect log that is a bomb', 'a.eval', () => zipOf([zeros('header.json', 2048)]), /a\.eval/],
+    ['an Inspect log that is a bomb', 'a.eval', () => zipOf([zeros('header.json', 2048)]), /over the limit/],
     ['a tar file that is cut short', 'a.tgz', async () => (await tarBomb(2)).subarray(0, 600), /cannot be unpacked/],
-    ['JSON that is cut short', 'a.json', () => '[{"instance_id": "a", "model_patch": "di', /a\.json/],
+    ['JSON that is cut short', 'a.json', () => '{"rows": [{"na', /a\.json/],
     ['JSON that is nested without end', 'a.json', () => nested(1_000_000), /a\.json/],
   ]) {
     it(`${what} is refused`, async () => {
@@ -97,7 +97,7 @@ describe('bad input in an archive', () => {
       replaced(PATCH, (file) => fs.symlinkSync(`${outside}/secret`, file)),
       /leads outside/,
     ],
-    ['a link to itself', replaced(PATCH, (file) => fs.symlinkSync(file, file)), /model\.patch/],
+    ['a link to itself', replaced(PATCH, (file) => fs.symlinkSync(file, file)), /1 scored trial with none/],
     ['a pipe for a submission', replaced(PATCH, (file) => execFileSync('mkfifo', [file])), /not a regular file/],
     ['a huge submission', () => fs.truncateSync(trialFile(PATCH), 4096 * MiB), /over the limit/],
     ['folders without end', () => fs.mkdirSync(path.join(s.job, 'a/'.repeat(100)), { recursive: true }), /64 folders/],

@@ -18,11 +18,11 @@ const TRIPWIRE = fileURLToPath(new URL('tripwire.cjs', import.meta.url));
 const COMMANDS = [INGEST, ...TAGS, RERUN, ['report']];
 const SHARES = { ingest: 0.25, tag: 0.15 / TAGS.length, rerun: 0.35, report: 0.25 };
 
-/** At a write of the command's: either part of the way through it, or some milliseconds after it began. */
-type Moment = { write: number; tornAt?: number; delay?: number };
+/** At one of the command's calls to the disk: either part of the way through it, or some milliseconds after it began. */
+type Moment = { call: number; tornAt?: number; delay?: number };
 
 async function run(workspace: string, args: string[], scratch: string, moment?: Moment) {
-  const trip = { TRIP_AT: String(moment?.write), TRIP_TEARS: String(moment?.tornAt ?? '') };
+  const trip = { TRIP_AT: String(moment?.call), TRIP_TEARS: String(moment?.tornAt ?? '') };
   const child = spawn(process.execPath, ['--require', TRIPWIRE, MAIN, ...args], {
     cwd: workspace,
     env: { ...process.env, TMPDIR: scratch, ...trip },
@@ -37,8 +37,12 @@ async function run(workspace: string, args: string[], scratch: string, moment?: 
     if (said.startsWith('tripped')) setTimeout(() => child.kill('SIGKILL'), moment.delay);
   });
   const [status, signal] = await once(child, 'close');
-  assert.ok(signal === 'SIGKILL' || status === 0, `${args[0]} exited ${status}: ${errors}`);
-  return { killed: signal === 'SIGKILL', writes: Number(said) };
+  // The example has a correction that is rejected, so its rerun exits 1.
+  assert.ok(
+    signal === 'SIGKILL' || status === 0 || (status === 1 && args === RERUN),
+    `${args[0]} exited ${status}: ${errors}`,
+  );
+  return { killed: signal === 'SIGKILL', calls: Number(said) };
 }
 
 async function stateOf(paths) {
@@ -60,9 +64,9 @@ const absentFrom = (all: string[], some: string[]): string[] => some.filter((ite
 
 export async function undisturbedAudit(tasks?: string[]) {
   const paths = untouchedExample(tasks);
-  const writes: number[] = [];
-  for (const args of COMMANDS) writes.push((await run(paths.workspace, args, temporaryFolder())).writes);
-  return { tasks, writes, table: tableOf(paths), ...(await stateOf(paths)) };
+  const calls: number[] = [];
+  for (const args of COMMANDS) calls.push((await run(paths.workspace, args, temporaryFolder())).calls);
+  return { tasks, calls, table: tableOf(paths), ...(await stateOf(paths)) };
 }
 
 /** Throws if anything is lost or wrongly believed. Returns how many times each command was killed. */
@@ -76,16 +80,17 @@ export async function auditUnderKills(expected, kills: number, seed: number): Pr
 
   for (const [index, args] of COMMANDS.entries()) {
     share += SHARES[args[0]];
-    let reach = expected.writes[index];
+    let reach = expected.calls[index];
     // A rerun keeps its progress, so its kills are spread along it.
     if (args === RERUN) reach /= Math.max(1, (kills * SHARES.rerun) / 1.5);
     for (let due = true; due; ) {
       due = made < Math.round(kills * share);
       const how = random() < 0.5 ? { tornAt: random() } : { delay: random() ** 2 * (args === RERUN ? 200 : 20) };
-      const moment = due ? { write: 1 + Math.floor(random() * reach), ...how } : undefined;
+      const moment = due ? { call: 1 + Math.floor(random() * reach), ...how } : undefined;
       const { killed } = await run(paths.workspace, args, scratch, moment);
       if (killed) [made, counts[args[0]]] = [made + 1, counts[args[0]] + 1];
       else reach /= 2;
+      assert.ok(reach > 0.001, `${args[0]} cannot be killed`);
       // Here the command must have cleared up by itself, before the audit is opened for the comparison.
       if (!due) assert.deepEqual([...unfinishedIn(paths.workspace), ...fs.readdirSync(scratch)], [], args[0]);
 
