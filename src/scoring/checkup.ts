@@ -106,10 +106,7 @@ function submissions({ catalog, blobs }: Audit): string {
 }
 
 function receipts({ evidence, blobs }: Audit): string {
-  const all = evidence.tasks().flatMap((task) => {
-    evidence.environments(task);
-    return evidence.receipts(task);
-  });
+  const all = evidence.tasks().flatMap((task) => evidence.receipts(task));
   const named = ({ log, files, result }: Receipt): string[] =>
     [log ?? [], Object.values(files), result.status === 'graded' ? result.tests : []].flat();
   const lost = unique(all.flatMap(named)).filter((digest) => !blobs.get(digest));

@@ -36,6 +36,8 @@ export class Evidence {
 
   /** Oldest first. */
   receipts(task: string): Receipt[] {
+    // An environment's record decides which receipts count, so one that cannot be read is as grave as a receipt.
+    this.environments(task);
     return readSealed<Receipt>(this.#folderOf(task)).sort((a, b) => compareText(a.startedAt, b.startedAt));
   }
 

@@ -6,6 +6,9 @@ import { decodeText, lineAt } from './text.js';
 
 /** What is usually wrong with a line that looks like this. */
 const SLIPS: [line: RegExp, advice: string][] = [
+  [/\r/, 'Save the file with LF or CRLF line endings.'],
+  [/^```/, 'Remove the code fence.'],
+  [/^[^"']*\u00a0/, 'Replace the no-break space with a plain one.'],
   [/^(<{7}|={7}|>{7})/, 'Finish the merge that left this mark.'],
   [/^[^"']*[“”‘’]|^[^"']*["'][^"']*[”’]\s*$/, 'Use straight quotation marks.'],
   [/^[^=]*=\s*(True|TRUE|False|FALSE|yes|no)\s*$/, 'Write true or false.'],

@@ -83,7 +83,6 @@ describe('a stored format of a later release is refused:', () => {
       const workspace = unpacked('workspace-0.1.tar.gz');
       const file = path.join(workspace, fileOf(workspace));
       if (format === 'index') new Database(file).exec('PRAGMA user_version = 99').close();
-      else if (format === 'finding') editFile(file, (text) => `version = 99\n${text.replace(/^version.*\n/, '')}`);
       else editFile(file, (text) => text.replace(/(version"? ?[=:] ?)1/, (_all, key) => `${key}99`));
       const before = fs.readFileSync(file);
       await assert.rejects(readAll(workspace), ({ name, message }) => {
