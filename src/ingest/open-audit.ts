@@ -1,7 +1,11 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Source } from '../audit/settings.js';
 import { type AuditLocation, locateAudit } from '../audit/workspace.js';
 import { Audit } from '../store/audit.js';
+import { isFolder } from '../support/disk.js';
 import { signatureOf } from './signature.js';
+import { hasPackedName } from './unpack.js';
 
 export interface OpenOptions extends AuditLocation {
   /** Told of each source that has to be read because the index lacks it. */
@@ -30,10 +34,17 @@ function indexedCount(audit: Audit, sources: readonly Source[], stale: ReadonlyS
     return (
       stale.has(source.name) ||
       held?.signature !== signatureOf(source) ||
-      held.format !== (source.format ?? held.format)
+      held.format !== (source.format ?? held.format) ||
+      lostWithCache(audit, source)
     );
   });
   return first < 0 ? sources.length : first;
+}
+
+/** The index points into the cache for a packed source, and the cache may be deleted at any time. */
+function lostWithCache({ paths }: Audit, source: Source): boolean {
+  const isPacked = (place = ''): boolean => hasPackedName(place) && !isFolder(path.resolve(paths.workspace, place));
+  return [source.path, source.tasks].some(isPacked) && !fs.existsSync(path.join(paths.cache, 'unpacked'));
 }
 
 function isIndexed(audit: Audit, sources: readonly Source[]): boolean {

@@ -19,8 +19,12 @@ interface Member {
   open(): Promise<Readable>;
 }
 
+export function hasPackedName(place: string): boolean {
+  return /\.(zip|tar|tgz|tar\.gz)$/i.test(place);
+}
+
 export function isPacked(file: string): boolean {
-  return /\.(zip|tar|tgz|tar\.gz)$/i.test(file) && fs.statSync(file).isFile();
+  return hasPackedName(file) && fs.statSync(file).isFile();
 }
 
 /** Unpacks a tar or zip file under `cache`, once for each version of it, and returns the folder. */
