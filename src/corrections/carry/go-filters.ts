@@ -1,4 +1,5 @@
 import { withinTimeLimit } from '../../benchmarks/shared/timed-regexp.js';
+import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { shellQuote } from '../../support/text.js';
 import type { FileTree } from '../../support/tree.js';
@@ -29,6 +30,10 @@ export async function carryGoFilters(files: FileTree, from: string, to: string):
 /** One edit for each filter, changed or not. */
 function carryIn(root: SyntaxNode, name: string, from: string, to: string): Edit[] {
   const edits = new Map<number, Edit>();
+  const assignments = groupBy(
+    root.descendantsOfType('variable_assignment'),
+    (node) => node.childForFieldName('name')?.text,
+  );
   for (const argument of root
     .descendantsOfType('command')
     .flatMap((command) => command.childrenForFieldName('argument'))) {
@@ -41,7 +46,7 @@ function carryIn(root: SyntaxNode, name: string, from: string, to: string): Edit
         `${name}:${lineOf(given)}: could not carry the new name into -${flag[1]} ${given.text.slice(prefix.length, 120)}: ${why}.`,
       );
     };
-    const value = literalOf(given) === undefined ? assignedValue(given.text.slice(prefix.length), root) : given;
+    const value = literalOf(given) === undefined ? assignedValue(given.text.slice(prefix.length), assignments) : given;
     const lead = value === given ? prefix : '';
     const filter = (value && literalOf(value)?.slice(lead.length)) ?? refuse('its value is not known until it runs');
     const carried = carryFilter(filter, from, to, refuse);
@@ -52,11 +57,12 @@ function carryIn(root: SyntaxNode, name: string, from: string, to: string): Edit
 }
 
 /** The value of `$NAME`, if the script sets it exactly once. */
-function assignedValue(expansion: string, root: SyntaxNode): SyntaxNode | undefined {
+function assignedValue(
+  expansion: string,
+  byName: ReadonlyMap<string | undefined, SyntaxNode[]>,
+): SyntaxNode | undefined {
   const variable = /^"?\$\{?(\w+)\}?"?$/.exec(expansion)?.[1];
-  const assignments = root
-    .descendantsOfType('variable_assignment')
-    .filter((node) => node.childForFieldName('name')?.text === variable);
+  const assignments = (variable && byName.get(variable)) || [];
   return (assignments.length === 1 && assignments[0]?.childForFieldName('value')) || undefined;
 }
 
