@@ -1,3 +1,6 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { BatchV1Api, ConfigurationOptions, CoreV1Api, Exec, NetworkingV1Api } from '@kubernetes/client-node';
 import type { KubernetesSettings } from '../../audit/settings.js';
@@ -5,8 +8,7 @@ import { messageOf, UserError } from '../../support/errors.js';
 
 const REQUEST_SECONDS = 30;
 const PAUSES_MS = [250, 1000, 4000, 10_000];
-/** Where the client turns if it finds no kubeconfig. */
-const FALLBACK_SERVER = 'http://localhost:8080';
+const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
 export interface Cluster {
   server: string;
@@ -23,15 +25,17 @@ export interface Cluster {
 
 /** Reads the user's kubeconfig, and sends nothing yet. */
 export async function connect(settings: KubernetesSettings): Promise<Cluster> {
+  // The client takes seconds to load, and without these would try whatever listens on localhost:8080.
+  const usual = [path.join(os.homedir(), '.kube/config'), POD_TOKEN];
+  if (!process.env.KUBECONFIG && !usual.some((file) => fs.existsSync(file))) {
+    throw new UserError('There is no kubeconfig. Set KUBECONFIG, or write ~/.kube/config.');
+  }
   const client = await import('@kubernetes/client-node');
   const config = new client.KubeConfig();
   try {
     config.loadFromDefault();
   } catch (error) {
     throw new UserError(`The kubeconfig cannot be read: ${messageOf(error).split('\n')[0]}`);
-  }
-  if (config.getCurrentCluster()?.server === FALLBACK_SERVER && config.getCurrentContext() === 'loaded-context') {
-    throw new UserError('There is no kubeconfig. Set KUBECONFIG, or write ~/.kube/config.');
   }
   if (settings.context) config.setCurrentContext(settings.context);
   const server = config.getCurrentCluster()?.server;
