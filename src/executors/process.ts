@@ -1,13 +1,13 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment, RunOutput, RunSpec } from '../audit/run.js';
 import { digestOfValue } from '../support/digest.js';
 import { isFolder } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
+import { scratchFolder } from '../support/leftovers.js';
 import { writeTree } from '../support/tree.js';
 import { CappedLog } from './capped-log.js';
 import type { Executor } from './executor.js';
@@ -55,7 +55,7 @@ async function run(environment: Environment, spec: RunSpec, signal?: AbortSignal
       `The process executor cannot run ${environment.task}: ${spec.needsRealPaths}. Use --executor docker.`,
     );
   }
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rescore-run-')));
+  const root = scratchFolder('run');
   const below = (absolute: string): string => path.join(root, path.resolve('/', absolute));
   try {
     const places = {

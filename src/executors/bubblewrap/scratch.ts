@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { listFolder } from '../../support/disk.js';
-import { isRunning } from '../owner.js';
+import { isRunning } from '../../support/leftovers.js';
 import { Cgroup, type CgroupParents } from './cgroup.js';
 
 /** With less than this free, a run that has used up space is stopped, whatever its own limit. */

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { V1Pod } from '@kubernetes/client-node';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { KubernetesSettings } from '../../audit/settings.js';
-import { isRunning } from '../owner.js';
+import { isRunning } from '../../support/leftovers.js';
 import { type Cluster, statusOf } from './cluster.js';
 import {
   COMMAND_LABEL,
