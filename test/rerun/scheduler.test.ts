@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import { setImmediate as tick } from 'node:timers/promises';
+import { claimOf } from '../../src/rerun/claims.js';
+import { Scheduler } from '../../src/rerun/scheduler.js';
+
+/** Jobs that run until they are told to end. */
+function harness(jobs?: number) {
+  const scheduler = new Scheduler(jobs);
+  const running = new Map<string, () => void>();
+  const company = {};
+  const settle = async () => {
+    await tick();
+    await tick();
+    return [...running.keys()];
+  };
+  return {
+    company,
+    settle,
+    add(name: string, { cpu = 0, memory = 0, memoryLimit = memory, ...job }: Record<string, number | boolean> = {}) {
+      const claim = () => ({ cpu, memory, memoryLimit });
+      scheduler
+        .run({ claim, control: false, seconds: 0, ...job }, () => new Promise((end) => running.set(name, end)))
+        .then(({ hadCompany }) => Object.assign(company, { [name]: hadCompany }));
+    },
+    end(name: string) {
+      running.get(name)();
+      running.delete(name);
+      return settle();
+    },
+  };
+}
+
+describe('the scheduler', () => {
+  it('starts controls first, then the longest', async () => {
+    const h = harness(1);
+    h.add('first');
+    h.add('short', { seconds: 1 });
+    h.add('long', { seconds: 9 });
+    h.add('control', { control: true });
+    await h.settle();
+    assert.deepEqual(
+      [await h.end('first'), await h.end('control'), await h.end('long')],
+      [['control'], ['long'], ['short']],
+    );
+  });
+
+  it('overlaps runs that mostly wait, and not those that need the processors', async () => {
+    const h = harness();
+    for (const name of ['a', 'b', 'c', 'd']) h.add(name, { cpu: 1 / 3 });
+    assert.deepEqual(await h.settle(), ['a', 'b', 'c']);
+  });
+
+  it('keeps room for any one run to reach its memory limit, whatever --jobs says', async () => {
+    const h = harness(8);
+    for (const name of ['a', 'b', 'c', 'd']) h.add(name, { memory: 0.2, memoryLimit: 0.5 });
+    assert.deepEqual(await h.settle(), ['a', 'b', 'c']);
+  });
+
+  it('runs a job that is larger than the machine by itself', async () => {
+    const h = harness();
+    h.add('huge', { memory: 3, cpu: 4 });
+    h.add('small');
+    assert.deepEqual([await h.settle(), await h.end('huge')], [['huge'], ['small']]);
+  });
+
+  it('gives a job the machine alone, and says which jobs had company', async () => {
+    const h = harness(4);
+    h.add('a');
+    h.add('b');
+    h.add('alone', { alone: true });
+    await h.settle();
+    assert.deepEqual([await h.end('a'), await h.end('b')], [['b'], ['alone']]);
+    h.add('c');
+    assert.deepEqual([await h.settle(), await h.end('alone')], [['alone'], ['c']]);
+    assert.deepEqual(h.company, { a: true, b: true, alone: false });
+  });
+});
+
+describe("a run's claim on the machine", () => {
+  const machine = { cpus: 2, memoryMb: 10_000 };
+  const limits = { cpus: 2, memoryMb: 4500 };
+  const ran = (usage) => ({ ending: 'exited', usage });
+  const idle = ran({ cpus: 0.4, memoryMb: 450 });
+
+  it("is the task's limits until two runs were measured, and then what they used", () => {
+    assert.deepEqual(claimOf(machine, limits, [idle]), { cpu: 1, memory: 0.5, memoryLimit: 0.5 });
+    assert.deepEqual(claimOf(machine, limits, [idle, idle]), { cpu: 0.25, memory: 0.1, memoryLimit: 0.5 });
+  });
+
+  it('does not take a run that was starved for one that waits', () => {
+    const starved = ran({ cpus: 0.2, memoryMb: 450, crowded: true });
+    assert.equal(claimOf(machine, limits, [starved, starved]).cpu, 1);
+  });
+});
