@@ -2,12 +2,14 @@ import os from 'node:os';
 import { finished } from 'node:stream/promises';
 import type Docker from 'dockerode';
 import type { RunOutput, RunSpec } from '../../audit/run.js';
-import { codeOf } from '../../support/errors.js';
+import { isRunning } from '../../support/leftovers.js';
 import { limits } from '../../support/limits.js';
 import { shellQuote } from '../../support/text.js';
 import type { FileTree } from '../../support/tree.js';
 import { CappedLog } from '../capped-log.js';
+import { fileSizeLimit } from '../disk-watch.js';
 import { packTree, unpackOutput } from '../tar.js';
+import { watchContainerDisk } from './disk.js';
 import { isNotFound } from './engine.js';
 import { watchUsage } from './usage.js';
 
@@ -35,7 +37,12 @@ export async function runContainer(
   const container = await docker.createContainer(optionsOf(setting, spec));
   const kill = (): void => void container.kill().catch(() => {});
   let timer: NodeJS.Timeout | undefined;
-  let timedOut = false;
+  let passedLimit: 'timed-out' | 'out-of-disk' | undefined;
+  const stopAs = (ending: typeof passedLimit) => (): void => {
+    passedLimit ??= ending;
+    kill();
+  };
+  let stopWatchingDisk: (() => void) | undefined;
   let stopWatching: ReturnType<typeof watchUsage> | undefined;
   try {
     const writable = [spec.outputFolder, setting.kept?.folder].flatMap((folder) => folder?.slice(1) ?? []);
@@ -48,23 +55,23 @@ export async function runContainer(
     stopWatching = watchUsage(container);
     signal?.addEventListener('abort', kill);
     signal?.throwIfAborted();
-    timer = setTimeout(() => {
-      timedOut = true;
-      kill();
-    }, spec.timeoutSeconds * 1000);
+    timer = setTimeout(stopAs('timed-out'), spec.timeoutSeconds * 1000);
+    stopWatchingDisk = watchContainerDisk(container, stopAs('out-of-disk'));
 
     await container.wait();
     clearTimeout(timer);
+    stopWatchingDisk();
     const usage = stopWatching();
     await drained;
     signal?.throwIfAborted();
     const [{ State: state }, files] = await Promise.all([container.inspect(), outputOf(container, spec.outputFolder)]);
-    const stopped = timedOut ? 'timed-out' : state.OOMKilled ? 'out-of-memory' : undefined;
+    const stopped = passedLimit ?? (state.OOMKilled ? 'out-of-memory' : undefined);
     const ending = stopped ?? (state.ExitCode === 137 ? 'killed' : files ? 'exited' : 'output-too-large');
     if (ending === 'exited' && state.ExitCode === 0) await setting.kept?.keep(container);
     return { ending, exitCode: state.ExitCode, log: log.content(), files: files ?? new Map(), usage };
   } finally {
     stopWatching?.();
+    stopWatchingDisk?.();
     clearTimeout(timer);
     signal?.removeEventListener('abort', kill);
     // One that cannot be removed now is cleared by a later command.
@@ -79,7 +86,7 @@ function optionsOf({ image, workdir, engineCpus }: ContainerSetting, spec: RunSp
     Image: image,
     Entrypoint: ['bash', '-c'],
     // The last line keeps bash as process 1, where it reaps orphans.
-    Cmd: [`exec 2>&1\nrm -rf ${output}/* ${output}/.[!.]* || exit 125\n${spec.script}\nexit $?`],
+    Cmd: [`exec 2>&1\n${fileSizeLimit()}\nrm -rf ${output}/* ${output}/.[!.]* || exit 125\n${spec.script}\nexit $?`],
     Env: Object.entries({ ...spec.env, RESCORE_ROOT: '' }).map(([name, value]) => `${name}=${value}`),
     User: spec.user,
     WorkingDir: workdir,
@@ -110,12 +117,4 @@ export async function clearLeftovers(docker: Docker): Promise<void> {
   const ours = await docker.listContainers({ all: true, filters: { label: [`${HOST_LABEL}=${os.hostname()}`] } });
   const orphans = ours.filter((container) => !isRunning(Number(container.Labels[PID_LABEL])));
   await Promise.allSettled(orphans.map(({ Id }) => docker.getContainer(Id).remove({ force: true, v: true })));
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH';
-  }
 }
