@@ -10,13 +10,15 @@ import { trialName, writeIndex, writeJobs } from './generated-archives.js';
 const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const [JOB_TRIALS, INDEX_ROWS, TAGGED, ROUNDS] = [1330, 32_000, 1000, 3];
 
-/** The least that any reader does: find the files of these names, read them and parse them. It keeps nothing. */
+/** The least that any reader does: find the files of these names, and parse each, or digest it if it is a patch. It keeps nothing. */
 const BASELINE = `
 const [root, ...names] = process.argv.slice(1);
 const walk = (folder) => {
   for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
     if (entry.isDirectory()) walk(folder + '/' + entry.name);
-    else if (names.includes(entry.name)) JSON.parse(fs.readFileSync(folder + '/' + entry.name, 'utf8'));
+    else if (!names.includes(entry.name)) continue;
+    else if (entry.name.endsWith('.json')) JSON.parse(fs.readFileSync(folder + '/' + entry.name, 'utf8'));
+    else require('crypto').createHash('sha256').update(fs.readFileSync(folder + '/' + entry.name)).digest();
   }
 };
 walk(root);`;
@@ -80,9 +82,9 @@ async function jobFolders(): Promise<void> {
   // Ingest does not trust a file this new to be unchanged.
   await delay(2000);
   let workspace = '';
-  const [results, records, first, again] = medians(
+  const [results, withPatches, first, again] = medians(
     () => node('-e', BASELINE, jobs, 'result.json', 'reward.json', 'ctrf.json'),
-    () => node('-e', BASELINE, jobs, 'result.json'),
+    () => node('-e', BASELINE, jobs, 'result.json', 'reward.json', 'ctrf.json', 'model.patch'),
     () => {
       workspace = newWorkspace();
       return rescore(workspace, 'ingest', jobs);
@@ -91,7 +93,7 @@ async function jobFolders(): Promise<void> {
   );
   console.log(`\nJob folders: ${JOB_TRIALS} trials (${megabytes.join(', ')}), median of ${ROUNDS}`);
   show('Read and parse result.json, reward.json, ctrf.json', results, 'the baseline');
-  show('Read and parse result.json alone', records, 'no test results, for comparison');
+  show('The same, and digest each patch', withPatches, `${ratio(withPatches, results)} the baseline`);
   show('ingest, which also digests and stores each patch', first, `${ratio(first, results)} the baseline (target 2)`);
   show('ingest again', again, `${ratio(again, results)} the baseline`);
 }

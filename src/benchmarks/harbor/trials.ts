@@ -173,7 +173,9 @@ export function readTrialFolder(
     location,
     submission: patch ? { kind: 'patch', content: patch } : undefined,
     ...tests,
-    regradable: failedToApply(rewards) || (listed && folder.names().some((name) => name.startsWith('reports/'))),
+    regradable:
+      failedToApply(rewards) ||
+      (listed && listFolder(path.join(root, location, 'verifier/reports')).some((entry) => entry.isFile())),
     files: {
       submission: patchFile,
       log: existing('verifier/test-stdout.txt', 'verifier/run.log', 'exception.txt'),
