@@ -69,6 +69,8 @@ describe('a rerun whose engine dies', () => {
     const rerun = spawn(process.execPath, [MAIN, 'rerun', '--jobs', '1'], {
       cwd: workspace,
       env: { ...process.env, ...env },
+      timeout: 240_000,
+      killSignal: 'SIGKILL',
     });
     const ended = Promise.all([once(rerun, 'exit'), rerun.stderr.toArray(), rerun.stdout.toArray()]);
     await until(() => stored().some((name) => name.endsWith('.json')) && docker('ps', '-q').stdout !== '');

@@ -1,3 +1,4 @@
+import { readSettings } from '../../audit/settings.js';
 import { type AuditPaths, auditsAt } from '../../audit/workspace.js';
 import { executorNamed, executorNames } from '../../executors/index.js';
 import { type Check, checkAudit } from '../../scoring/checkup.js';
@@ -9,12 +10,16 @@ export default defineCommand(
   (parser) => parser.example('$0 doctor', 'See which executors work here, and whether the workspace is whole'),
   async (args) => {
     const found = auditsAt(args);
-    const executors = await Promise.all(
-      executorNames.map(async (name) => ({ name, ...(await (await executorNamed(name)).check()) })),
-    );
     const audits: (Pick<AuditPaths, 'name' | 'workspace'> & { checks: Check[] })[] = [];
     for (const paths of found)
       audits.push({ name: paths.name, workspace: paths.workspace, checks: await checkAudit(paths) });
+    const settled = found.find((_paths, at) =>
+      audits[at]?.checks.some(({ name, sound }) => name === 'settings' && sound),
+    );
+    const settings = settled && readSettings(settled.settings);
+    const executors = await Promise.all(
+      executorNames.map(async (name) => ({ name, ...(await (await executorNamed(name, settings)).check()) })),
+    );
 
     const rows = executors.map(({ name, available, detail }) => [name, available ? 'yes' : 'no', detail]);
     emit(args, { node: process.versions.node, executors, audits }, () => [
