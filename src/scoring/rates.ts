@@ -4,7 +4,7 @@ export function percent(part: number, of: number): string {
   // In integers, since a float can land just below a half.
   const hundredths = (BigInt(Math.abs(part)) * 20_000n + BigInt(of)) / (2n * BigInt(of));
   const digits = hundredths.toString().padStart(3, '0');
-  return `${part < 0 && hundredths > 0n ? '-' : ''}${digits.slice(0, -2)}.${digits.slice(-2)}`;
+  return `${Math.sign(part) === -1 && hundredths > 0n ? '-' : ''}${digits.slice(0, -2)}.${digits.slice(-2)}`;
 }
 
 /** As `percent`, with a sign on a gain too. */

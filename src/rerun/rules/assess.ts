@@ -120,7 +120,8 @@ function checkTrial(
 const TESTS_TO_TRACE = 50;
 
 function blame({ touching }: Case, suspects: string[], tests: readonly string[]): string[] {
-  const touchers = suspects.length > 1 ? tests.slice(0, TESTS_TO_TRACE).flatMap(touching) : [];
+  if (suspects.length === 1) return suspects;
+  const touchers = tests.slice(0, TESTS_TO_TRACE).flatMap(touching);
   const narrowed = suspects.filter((finding) => touchers.includes(finding));
   return narrowed.length > 0 ? narrowed : suspects;
 }
@@ -165,7 +166,7 @@ function notesOn(
   const metWrongWork =
     declared.some(({ role }) => role === 'must-fail') ||
     trials.some(({ tag, archived, state }) => tag === 'none' && archived === 'fail' && state === 'same-outcome');
-  if (stages[0]?.direction === 'loosen' && !metWrongWork) {
+  if (stages.some(({ direction }) => direction === 'loosen') && !metWrongWork) {
     notes.push(
       'the loosening met no known-wrong submission: it has no must-fail control, and no failure tagged none was rerun',
     );

@@ -76,6 +76,7 @@ const checks = {
 
 function emptyFailures({ controls }: Case, ledger: Ledger, evaluator: Digest, reference: Control): string[] {
   const empty = controls.find(({ role, part }) => role === 'empty' && part === reference.part);
+  // Stryker disable next-line ArrayDeclaration: an id that no test has is not among the reference's failures either
   return empty ? idsOf(ledger.observe(evaluator, empty).results) : [];
 }
 

@@ -41,11 +41,13 @@ export function flakyTests(
  * not counted, since an archive does not say whether its environment was sound.
  */
 export function flakyInArchive(trials: readonly Trial[]): string[] {
-  const listed = trials.filter((trial) => trial.submission && trial.failing && trial.exclusion === undefined);
-  const inputsOf = ({ submission, part, requiredTests, facts }: Trial): string =>
-    canonicalJson([submission?.digest, part, requiredTests, facts.taskRevision]);
-  return [...groupBy(listed, inputsOf).values()].flatMap((twins) =>
-    [...variations(twins.map((trial) => trial.failing ?? []))]
+  const listed = trials.flatMap(({ submission, failing, exclusion, part, requiredTests, facts }) =>
+    submission && failing && exclusion === undefined
+      ? [{ failing, inputs: canonicalJson([submission.digest, part, requiredTests, facts.taskRevision]) }]
+      : [],
+  );
+  return [...groupBy(listed, ({ inputs }) => inputs).values()].flatMap((twins) =>
+    [...variations(twins.map(({ failing }) => failing))]
       .filter(([, statuses]) => statuses.has('passed') && statuses.has('failed'))
       .map(([id]) => id),
   );
