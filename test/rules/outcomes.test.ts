@@ -56,6 +56,7 @@ describe('the tag that counts', () => {
     [['ann defect', 'bob none'], 'a', 'disputed'],
     [['cy! none', 'dee! ambiguity', 'ann defect', 'bob none'], 'a', 'ambiguity'],
     [['ann defect a'], 'a b', null],
+    [['ann none', 'ann defect a'], '', 'defect'],
     [['ann defect a'], '', 'defect'],
     [['ann defect a', 'ann none z'], 'a', 'defect'],
     [['ann defect a', 'ann none z'], '', 'none'],
