@@ -63,6 +63,7 @@ describe('scores', () => {
         excluded: { state: 'error', exclusion: 'crash' },
         ...Object.fromEntries(obstacles.map((state) => [state, { state }])),
         blamed: { ...changing, state: 'same-outcome' },
+        uncorrected: { ...changing, task: 'u' },
       },
       { t: {} },
     );
@@ -72,7 +73,7 @@ describe('scores', () => {
         ...{ archived: 'fail', corrected: 'pass', tag: 'defect', reason: 'changed' },
       },
     ]);
-    assert.deepEqual([named(awaitingReview), named(kept)], [['waits'], [...obstacles, 'blamed']]);
+    assert.deepEqual([named(awaitingReview), named(kept)], [['waits'], [...obstacles, 'blamed', 'uncorrected']]);
   });
 
   it('of an audit with nothing left to say carry one note', async () => {
