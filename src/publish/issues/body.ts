@@ -129,7 +129,7 @@ function proposal({ finding, diff, patch, name, alone }: IssueDraft, withDiffs: 
         ? `<details><summary>The same change, for git apply</summary>\n\n${codeBlock(exact, 'diff')}\n\n</details>`
         : `For git apply, see the file ${file} of the audit's report.`),
     !patch &&
-      'The diff is of the task as rescore lays it out, not of a file in the repository. `rescore export` writes the corrected task.',
+      'The diff is of the task as rescore lays it out, not of a file in the repository. `rescore export` writes the corrected task, where its format allows.',
     rows.length === 0
       ? 'The task has no reference solution or other control to run with this patch.'
       : alone.state === 'not-run'
