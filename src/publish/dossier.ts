@@ -14,10 +14,10 @@ import type { Audit } from '../store/audit.js';
 import { groupBy } from '../support/collections.js';
 import type { Digest } from '../support/digest.js';
 import { UserError } from '../support/errors.js';
-import { diffTrees } from '../support/patch.js';
 import { compareText } from '../support/text.js';
 import type { FileTree } from '../support/tree.js';
 import { type Quote, quotesOf } from './quotes.js';
+import { readableDiff } from './readable-diff.js';
 
 /** All that is published of one finding. Its text is untrusted. */
 export interface Dossier {
@@ -62,7 +62,7 @@ export async function dossierOf(audit: Audit, state: AuditState, finding: Findin
     state: findingState,
     counts: counts(findingState),
     ...(files && quotesOf({ finding, ...files, tags, tests })),
-    diff: files ? diffTrees(files.before, files.after).toString() : '',
+    diff: files ? readableDiff(finding, files.before, files.after) : '',
     occurrences: [...groupBy(scored, ({ system }) => system)]
       .sort(([a], [b]) => compareText(a, b))
       .map(([system, own]) => ({

@@ -28,15 +28,19 @@ export interface QuoteSources {
 }
 
 const QUOTED_LINES = 12;
-const MECHANICAL_STEPS = ['rename-symbol', 'move-file', 'map-test-id'];
+const CLASH_STEPS = ['rename-symbol', 'move-file'];
 
 const isInstruction = (file: string): boolean => !file.includes('/');
 
 export function quotesOf(sources: QuoteSources): { instruction?: Quote; assertion?: Quote } {
-  const assertion = chosenQuote(sources, 'assertion_quote') ?? changedLines(sources) ?? failingTest(sources);
+  const { steps } = sources.finding;
+  const onlyOf = (kinds: string[]): boolean => steps.length > 0 && steps.every(({ kind }) => kinds.includes(kind));
+  // Where names or files clash, no assertion is at fault.
+  const assertion =
+    chosenQuote(sources, 'assertion_quote') ??
+    (onlyOf(CLASH_STEPS) ? undefined : (changedLines(sources) ?? failingTest(sources)));
   // A clash of names or ids is no matter of what the instruction says.
-  const mechanical =
-    sources.finding.steps.length > 0 && sources.finding.steps.every(({ kind }) => MECHANICAL_STEPS.includes(kind));
+  const mechanical = onlyOf([...CLASH_STEPS, 'map-test-id']);
   const instruction =
     chosenQuote(sources, 'instruction_quote') ?? (mechanical ? undefined : closestSentence(sources, assertion));
   return { assertion, instruction };

@@ -1,12 +1,13 @@
 import type { Tag, TagRecord } from '../audit/tag.js';
 import type { TrialSummary } from '../audit/trial.js';
-import { groupBy, unique } from '../support/collections.js';
+import { unique } from '../support/collections.js';
 
 /** A trial's tag as it counts. Null if it has none yet. */
 export type Judgement = Tag | 'disputed' | null;
 
 /** The records that stand: those that give a tag and were not undone. */
 export function standingRecords(records: readonly TagRecord[]): TagRecord[] {
+  // Stryker disable next-line ArrayDeclaration: a made-up entry matches no record
   const undone = new Set(records.flatMap((record) => (record.undoes ? [`${record.undoes} ${record.reviewer}`] : [])));
   return records.filter((record) => record.tag && !undone.has(`${record.id} ${record.reviewer}`));
 }
@@ -34,7 +35,7 @@ export function judge(records: readonly TagRecord[], failing: readonly string[])
 function judgeTest(records: readonly TagRecord[]): Judgement {
   const ruling = records.findLast((record) => record.ruling);
   if (ruling) return ruling.tag ?? null;
-  const latest = [...groupBy(records, (record) => record.reviewer).values()].map((own) => own.at(-1)?.tag);
-  const tags = unique(latest);
+  const latest = new Map(records.map(({ reviewer, tag }) => [reviewer, tag]));
+  const tags = unique(latest.values());
   return tags.length > 1 ? 'disputed' : (tags[0] ?? null);
 }

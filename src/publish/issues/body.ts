@@ -74,13 +74,13 @@ function affected({ occurrences, changed, finding, regraded, modelLabelled }: Is
     .slice(0, 30)
     .map(({ system, trials, of }) => [clip(system, 100), clip(sample(trials, 4), 250), `${trials.length} of ${of}`]);
   const moved = new Set(changed.map(({ trial }) => trial)).size;
+  const [one, several] = finding.direction === 'loosen' ? ['passes', 'pass'] : ['fails', 'fail'];
   const how = regraded ? 'their archived results are graded again' : 'their unchanged submissions are rerun';
   return [
     '## Trials affected',
     markdownTable({ head: ['System', 'Trials', 'Affected'], rows, textColumns: 2 }),
     hit.length > 30 && `And ${hit.length - 30} more systems.`,
-    moved > 0 &&
-      `With the task corrected, ${moved} of these ${finding.direction === 'loosen' ? 'pass' : 'fail'} when ${how}.`,
+    moved > 0 && `With the task corrected, ${moved} of these ${moved === 1 ? one : several} when ${how}.`,
     finding.kind === 'ambiguity' &&
       'That these would pass under a clearer instruction is a judgement, and is untested.',
     modelLabelled && 'The trials are model-labelled.',
