@@ -42,7 +42,7 @@ function reasonOf(tag: Judgement, defects: Tried | undefined): Reason {
 export function standingOf(archived: Verdict, tag: Judgement, defects?: Tried, ambiguities?: Tried): Standing {
   const reason = reasonOf(tag, defects);
   const corrected = reason !== 'changed' ? archived : archived === 'pass' ? 'fail' : 'pass';
-  const excused = tag === 'ambiguity' && corrected === 'fail';
+  const excused = tag === 'ambiguity';
   const tested = excused && [defects, ambiguities].some((tried) => reasonOf(tag, tried) === 'tagged-ambiguity');
   return {
     archived,

@@ -68,6 +68,10 @@ describe('a correction', () => {
     assertFaults(builder, 'rejected', ['a loosening would take away the pass of t, which now fails a', 'wording']);
   });
 
+  it('may take a pass away if it only tightens', () => {
+    assertFaults(new CaseBuilder(['tight']).trial('t', 'pass', loss), 'verified');
+  });
+
   it('judges each metric by itself', () => {
     const result = (core: string, strict: string) => ({ ...resultOf('fail'), verdicts: { core, strict } });
     const runs = { original: result('fail', 'fail'), loose: result('pass', 'fail') };

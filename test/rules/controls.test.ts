@@ -52,6 +52,7 @@ describe('the rules for controls', () => {
     [['fail a b', 'fail a'], ['fail a b'], 'broken', 'now fails b', ['b']],
     [['fail first'], ['fail third'], 'held', excused('third')],
     [['fail third'], ['fail third'], 'held', excused('third')],
+    [['fail second'], ['fail b'], 'broken', 'now fails b', ['b']],
     [['fail first'], ['fail b'], 'broken', 'now fails b', ['b']],
     [['fail a t'], ['fail a t'], 'broken', 'fails a test that the correction touches: t', ['t']],
   ];
