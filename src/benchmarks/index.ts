@@ -12,11 +12,12 @@ import { terminalBench } from './terminal-bench/index.js';
 /** In the order of detection: a format that could be mistaken for another comes after it. */
 export const benchmarks: readonly Benchmark[] = [
   harbor,
+  // Before any format that reads a whole file to know it, since this one's may be too large for that.
+  deepSwe,
   slopCodeBench,
   sweBench,
   inspect,
   slopmark,
-  deepSwe,
   terminalBench,
   table,
 ];
