@@ -15,6 +15,7 @@ const USABLE_MEMORY = 0.9;
 const ASSUMED: Usage = { cpus: 2, memoryMb: 2048 };
 /** For a run that ended before it could be measured. */
 const BRIEF: Usage = { cpus: 1 / CPU_MARGIN, memoryMb: 256 };
+const BRIEF_SECONDS = 3;
 
 export function defaultJobs(): number {
   return Math.max(1, Math.floor(os.availableParallelism() / 2));
@@ -28,7 +29,9 @@ export function claimOf(
 ): Claim {
   if (!capacity) return { cpu: 1 / defaultJobs(), memory: 0, memoryLimit: 0 };
   const limit = { cpus: limits?.cpus ?? ASSUMED.cpus, memoryMb: limits?.memoryMb ?? ASSUMED.memoryMb };
-  const seen = receipts.filter(({ ending }) => ending).map(({ usage }) => usage ?? BRIEF);
+  const seen = receipts.flatMap(
+    ({ ending, usage, seconds }) => usage ?? (ending && seconds < BRIEF_SECONDS ? BRIEF : []),
+  );
   const expected = (key: 'cpus' | 'memoryMb', margin: number): number => {
     if (seen.filter(({ crowded }) => key === 'memoryMb' || !crowded).length < 2) return limit[key];
     const most = seen.reduce((peak, usage) => Math.max(peak, usage[key]), 0);
