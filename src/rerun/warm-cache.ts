@@ -11,7 +11,7 @@ interface CompileCache {
   command: RegExp;
   /** A script that fails in a repository with inputs that the keys leave out. */
   qualifies: string;
-  /** A script that removes all that is not compiled code. */
+  /** A script that removes the entries that are not keyed by content. */
   clean: string;
 }
 
@@ -25,8 +25,12 @@ const compileCaches: CompileCache[] = [
       `[ "$PWD" != / ] && grep -rq --include=go.mod '^module' . &&`,
       `! grep -rqE --include='*.go' --include='*.s' '^\\s*(import )?"C"\\s*(//|$)|^#include "[^"]*/' .`,
     ].join(' '),
-    // A cached test result would stand in for a repeat.
-    clean: 'go clean -testcache',
+    // A cached test result would stand in for a repeat, and Go's index of source files is keyed by paths and times.
+    clean: `for entry in ${FOLDER}/*/*-d; do
+      [ -f "$entry" ] || continue
+      IFS= read -r -n 10 start < "$entry"
+      [ "$start" != 'go index v' ] || rm "$entry" || exit
+    done; go clean -testcache`,
   },
 ];
 
