@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import type { Environment, RunSpec } from '../../audit/run.js';
 import { type Digest, digestOfValue } from '../../support/digest.js';
@@ -70,6 +71,7 @@ export function bubblewrapExecutor(warn: (message: string) => void = console.war
         checkOwner(place);
       return {
         resolved: { reference: root ?? folder ?? 'an empty folder', digest: digestOfLayout(layout), published: false },
+        capacity: { cpus: os.availableParallelism(), memoryMb: os.totalmem() / 2 ** 20 },
         async run(spec, signal) {
           if (spec.layer) {
             throw new UserError(
