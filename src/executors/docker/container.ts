@@ -1,4 +1,5 @@
 import os from 'node:os';
+import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type Docker from 'dockerode';
 import type { RunOutput, RunSpec } from '../../audit/run.js';
@@ -58,7 +59,7 @@ export async function runContainer(
     timer = setTimeout(stopAs('timed-out'), spec.timeoutSeconds * 1000);
     stopWatchingDisk = watchContainerDisk(container, stopAs('out-of-disk'));
 
-    await container.wait();
+    await untilEnded(docker, container);
     clearTimeout(timer);
     stopWatchingDisk();
     const usage = stopWatching();
@@ -77,6 +78,15 @@ export async function runContainer(
     // One that cannot be removed now is cleared by a later command.
     await container.remove({ force: true, v: true }).catch(() => {});
   }
+}
+
+/** The client's own `wait` never settles if the engine dies between its reply's headers and body. */
+async function untilEnded({ modem }: Docker, { id }: Docker.Container): Promise<void> {
+  const request = { path: `/containers/${id}/wait`, method: 'POST', isStream: true, statusCodes: { 200: true } };
+  const reply = await new Promise<Readable>((resolve, reject) =>
+    modem.dial(request, (error, stream) => (error ? reject(error) : resolve(stream as Readable))),
+  );
+  await finished(reply.resume());
 }
 
 function optionsOf({ image, workdir, engineCpus }: ContainerSetting, spec: RunSpec): Docker.ContainerCreateOptions {
