@@ -1,6 +1,6 @@
 // Prints docs/commands.md from the commands' own declarations: npm run reference
 import { fileURLToPath } from 'node:url';
-import type { CommandEntry } from '../src/cli/command.js';
+import type { Command, CommandEntry } from '../src/cli/command.js';
 import { commands } from '../src/cli/commands/index.js';
 import { type OptionDescription, optionsOf } from '../src/cli/describe.js';
 
@@ -10,6 +10,7 @@ export interface CommandDescription {
   usage: string;
   summary: string;
   options: OptionDescription[];
+  command: Command;
 }
 
 export async function describeCommands(
@@ -21,7 +22,7 @@ export async function describeCommands(
     const command = (await load()).default;
     const name = above + usage.split(' ')[0];
     if (command.entries) described.push(...(await describeCommands(command.entries, `${name} `)));
-    else described.push({ name, usage: above + usage, summary, options: optionsOf(command) });
+    else described.push({ name, usage: above + usage, summary, options: optionsOf(command), command });
   }
   return described;
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { commandReference, describeCommands } from '../../scripts/command-reference.js';
+import { optionsOf } from '../../src/cli/describe.js';
 import { MAIN, rescore } from '../support/cli.js';
 import { temporaryFolder } from '../support/files.js';
 import { surface } from './surface.js';
@@ -34,11 +35,13 @@ describe('the command line', () => {
 
   it('has an example in every --help, and every command in the overview', async () => {
     const overview = rescore(cwd, ['--help']).stdout;
-    const lacking = (await describeCommands()).filter(({ name }) => {
-      const words = name.split(' ');
-      const help = rescore(cwd, [...words, '--help']).stdout;
-      return !help.split('\nExamples:\n')[1]?.includes(`rescore ${name}`) || !overview.includes(`\n  ${words[0]} `);
+    const lacking = (await describeCommands()).filter(({ name, command }) => {
+      const examples = [];
+      const example = (parser) => Object.assign(parser, { example: (line) => examples.push(line) && parser });
+      optionsOf({ configure: (parser) => command.configure(example(parser)) });
+      return !examples.some((line) => line.includes(`$0 ${name}`)) || !overview.includes(`\n  ${name.split(' ')[0]} `);
     });
+    assert.match(rescore(cwd, ['finding', 'accept', '--help']).stdout, /\nExamples:\n +rescore finding accept/);
     assert.deepEqual(
       lacking.map(({ name }) => name),
       [],
