@@ -8,11 +8,17 @@ export function docker(...args: string[]): string {
   return execFileSync('docker', args, { encoding: 'utf8', stdio: 'pipe' }).trim();
 }
 
+export function engineAnswers(): boolean {
+  return process.platform === 'linux' && !!process.env.DOCKER_HOST && spawnSync('docker', ['version']).status === 0;
+}
+
 /** In a `before` hook. */
 export function requiresDocker(context: Mocha.Context): void {
-  const usable =
-    process.platform === 'linux' && !!process.env.DOCKER_HOST && spawnSync('docker', ['version']).status === 0;
-  requires(context, usable, 'DOCKER_HOST names no engine; run the tests under test/support/with-docker, on Linux');
+  requires(
+    context,
+    engineAnswers(),
+    'DOCKER_HOST names no engine; run the tests under test/support/with-docker, on Linux',
+  );
   buildTestImage();
 }
 
