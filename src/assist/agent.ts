@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { scratchFolder } from '../support/leftovers.js';
 import { answerSchema } from './answer.js';
 import type { Evidence } from './evidence.js';
 
@@ -27,7 +27,7 @@ const ERROR_CHARACTERS = 500;
 
 /** The evidence goes by standard input and by files, so that none of it is ever part of a command line. */
 export async function askAgent({ trial, prompt, evidence }: Question, options: AgentOptions): Promise<Reply> {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'rescore-assist-'));
+  const folder = scratchFolder('assist');
   const written = (name: string, content: string): string => {
     fs.writeFileSync(path.join(folder, name), content);
     return path.join(folder, name);

@@ -134,8 +134,6 @@ export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<R
   };
 }
 
-export { defaultJobs };
-
 function longestFirst(audit: Audit, tasks: readonly string[]): string[] {
   const timed = tasks.map((task) => ({ task, seconds: archivedSeconds(audit.catalog.trialsOfTask(task)) ?? 0 }));
   return timed.sort((a, b) => b.seconds - a.seconds).map(({ task }) => task);

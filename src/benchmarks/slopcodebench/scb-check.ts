@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import type { Facts } from '../../audit/trial.js';
 import { UserError } from '../../support/errors.js';
 import { numberAt, parseJson } from '../../support/json.js';
+import { scratchFolder } from '../../support/leftovers.js';
 import { type FileTree, writeTree } from '../../support/tree.js';
 import { knownFacts } from '../shared/known-facts.js';
 
@@ -43,7 +44,7 @@ export async function findScbCheck(): Promise<QualityCheck | undefined> {
   if (!version) throw new UserError(`${program} does not say its version.`);
   return async (snapshot) => {
     // It takes settings from where it starts, which must not be inside the snapshot.
-    const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'rescore-check-'));
+    const scratch = scratchFolder('check');
     try {
       fs.mkdirSync(path.join(scratch, '.git'));
       writeTree(path.join(scratch, 'snapshot'), snapshot);

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { isFolder, readInside, resolveInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { arrayAt, parseJson, valueAt } from '../../support/json.js';
+import { scratchFolder } from '../../support/leftovers.js';
 import { decodeText } from '../../support/text.js';
 import type { ReadContext } from '../benchmark.js';
 
@@ -93,7 +93,7 @@ async function csvRuns(content: Buffer): Promise<unknown[]> {
 /** Reads a copy, since SQLite writes beside a database even to read it. */
 async function databaseRuns(base: string, name: string): Promise<unknown[]> {
   const { default: Database } = await import('better-sqlite3');
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'rescore-slopmark-'));
+  const scratch = scratchFolder('slopmark');
   try {
     for (const suffix of ['', '-wal']) {
       const file = resolveInside(base, name + suffix);

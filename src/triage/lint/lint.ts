@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import type { Task } from '../../audit/task.js';
@@ -9,6 +8,7 @@ import { chooseExecutor } from '../../rerun/environments.js';
 import { Audit } from '../../store/audit.js';
 import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
+import { scratchFolder } from '../../support/leftovers.js';
 import { compareText, didYouMean, wildcardMatcher } from '../../support/text.js';
 import { allRuns, Runner, type RunnerOptions, scheduleFor } from '../probe/runner.js';
 import { checkTask, type LintFlag, taskFlag } from './check-task.js';
@@ -74,9 +74,7 @@ function ranked(flags: readonly LintFlag[]): LintFlag[] {
 }
 
 async function runControls(tasks: readonly Task[], options: LintRunOptions, warnings: string[]): Promise<LintFlag[]> {
-  const scratch = options.audit
-    ? path.join(options.audit.cache, 'lint')
-    : fs.mkdtempSync(path.join(os.tmpdir(), 'rescore-lint-'));
+  const scratch = options.audit ? path.join(options.audit.cache, 'lint') : scratchFolder('lint');
   let audit: Audit | undefined;
   try {
     // These tasks may be other revisions of the audit's, so their runs are kept apart from its evidence.
