@@ -32,7 +32,8 @@ describe('a rerun whose engine dies', () => {
     };
     const off = ['iptables', 'ip6tables', 'ip-forward', 'ip-masq'].map((flag) => `--${flag}=false`);
     const given = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-    fs.rmSync(`${folder}/pid`, { force: true });
+    // A killed process that is not yet reaped passes for a running one.
+    for (const file of ['pid', 'exec/containerd/containerd.pid']) fs.rmSync(`${folder}/${file}`, { force: true });
     engine = spawn('dockerd', [...given, ...off, `--pidfile=${folder}/pid`], { stdio: 'ignore' });
     await until(() => docker('version').status === 0);
   }
@@ -53,7 +54,9 @@ describe('a rerun whose engine dies', () => {
 
   after(async () => {
     await stopEngine('SIGTERM');
-    if (folder) for (const mount of ['exec/netns/default', 'data']) spawnSync('umount', [path.join(folder, mount)]);
+    if (!folder) return;
+    const mounts = fs.readFileSync('/proc/mounts', 'utf8').split(/\s/);
+    for (const mount of mounts.filter((word) => word.startsWith(`${folder}/`)).reverse()) spawnSync('umount', [mount]);
   });
 
   it('keeps its finished runs, believes no other, and carries on when the engine is back', async () => {
