@@ -1,6 +1,6 @@
 // Packed files that no ordinary tool would write.
 import { buffer } from 'node:stream/consumers';
-import { constants, deflateRawSync, gzipSync } from 'node:zlib';
+import { constants, crc32, deflateRawSync, gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 
 export const MiB = 1024 * 1024;
@@ -27,10 +27,12 @@ export interface ZipMember {
   /** As the directory states it. */
   size: number;
   mode?: number;
+  /** Bombs need none, since they are refused before their end. */
+  checksum?: number;
 }
 
 export function zipMember(name: string, text: string, mode?: number): ZipMember {
-  return { name, deflated: deflateRawSync(text), size: text.length, mode };
+  return { name, deflated: deflateRawSync(text), size: text.length, mode, checksum: crc32(text) };
 }
 
 export function zeros(name: string, mebibytes: number, size = mebibytes * MiB): ZipMember {
@@ -43,12 +45,11 @@ function fields(...pairs: [number, number][]): Buffer {
   return Buffer.concat(pairs.map(([width, value]) => Buffer.from(Uint32Array.of(value).buffer, 0, width)));
 }
 
-/** Checksums are left as zero. */
 export function zipOf(members: ZipMember[]): Buffer {
   const [body, directory] = [[], []];
-  for (const { name, deflated, size, mode = 0o100644 } of members) {
+  for (const { name, deflated, size, mode = 0o100644, checksum = 0 } of members) {
     const [offset, bytes] = [Buffer.concat(body).length, Buffer.from(name)];
-    const shared = fields([4, 20], [2, 8], [4, 0], [4, 0], [4, deflated.length], [4, size], [4, bytes.length]);
+    const shared = fields([4, 20], [2, 8], [4, 0], [4, checksum], [4, deflated.length], [4, size], [4, bytes.length]);
     const rest = fields([4, 0], [2, 0], [4, mode << 16], [4, offset]);
     body.push(fields([4, 0x04034b50]), shared, bytes, deflated);
     directory.push(fields([4, 0x02014b50], [2, 0x0314]), shared, rest, bytes);
