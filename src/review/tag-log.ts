@@ -7,6 +7,7 @@ import { withLockSync } from '../store/lock.js';
 import { fileNameFor, flushFolder, listFolder, unlessMissing } from '../support/disk.js';
 import { checkVersion, messageOf, UserError } from '../support/errors.js';
 import { valueAt } from '../support/json.js';
+import { Recent } from '../support/recent.js';
 import { schemaCheck } from '../support/schema.js';
 import { compareText, decodeText } from '../support/text.js';
 
@@ -21,6 +22,9 @@ export interface TagLog {
 
 const NEWLINE = 0x0a;
 const checkRecord = schemaCheck<TagRecord>(tagRecordSchema);
+
+/** By file, then by a line's text. The review page reads the whole log again after every tag. */
+const checkedLines = new Recent<Map<string, TagRecord>>(16);
 
 /** A merge may repeat lines and reorder them, so neither makes a difference. */
 export function readTagLog(folder: string): TagLog {
@@ -48,26 +52,35 @@ function contentOf(file: string): Buffer {
 
 export function parseTagFile(content: Buffer, file: string): TagLog {
   const log: TagLog = { records: [], warnings: [] };
+  const checked = checkedLines.get(file, () => new Map());
   for (const [index, line] of decodeText(content).split('\n').entries()) {
-    const place = `${file}:${index + 1}`;
     if (line.trim() === '') continue;
-    let parsed: unknown;
-    try {
-      parsed = JSON.parse(line);
-    } catch {
-      // A write that was cut short was never acknowledged. Any other damage could hide a judgement.
-      if (!isCutShort(line)) throw new UserError(`${place} is not valid JSON. Mend that line, or delete it.`);
-      log.warnings.push(`${place} was cut short while it was written, and does not count. Delete that line.`);
-      continue;
-    }
-    checkVersion(place, valueAt(parsed, 'version'), TAG_VERSION);
-    const record = checkRecord(parsed, place);
-    if (!record.tag === !record.undoes) throw new UserError(`${place} needs either "tag" or "undoes". Mend that line.`);
-    if (Number.isNaN(Date.parse(record.at)))
-      throw new UserError(`${place}: ${record.at} is not a time. Mend that line.`);
-    log.records.push(record);
+    const place = `${file}:${index + 1}`;
+    const record = checked.get(line) ?? recordIn(line, place);
+    if (record) {
+      checked.set(line, record);
+      log.records.push(record);
+    } else log.warnings.push(`${place} was cut short while it was written, and does not count. Delete that line.`);
   }
   return log;
+}
+
+/** Nothing for a write that was cut short, which was never acknowledged. Any other damage could hide a judgement. */
+function recordIn(line: string, place: string): TagRecord | undefined {
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(line);
+  } catch {
+    if (isCutShort(line)) return undefined;
+    throw new UserError(`${place} is not valid JSON. Mend that line, or delete it.`);
+  }
+  checkVersion(place, valueAt(parsed, 'version'), TAG_VERSION);
+  const record = checkRecord(parsed, place);
+  if (!record.tag === !record.undoes) throw new UserError(`${place} needs either "tag" or "undoes". Mend that line.`);
+  if (Number.isNaN(Date.parse(record.at))) throw new UserError(`${place}: ${record.at} is not a time. Mend that line.`);
+  // Every later reading of this line gets the same object.
+  for (const part of [record.tests, ...(record.quotes ?? []), record.quotes]) Object.freeze(part);
+  return Object.freeze(record);
 }
 
 /** Whether a line is a record's beginning, with nothing wrong but its end. */

@@ -8,9 +8,9 @@ import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { digestOfValue } from '../support/digest.js';
 import { listFolder } from '../support/disk.js';
+import { Recent } from '../support/recent.js';
 import { TaskReader } from '../triage/views.js';
 import type { Log } from './evidence/log.js';
-import { Recent } from './recent.js';
 import { Runner } from './runner.js';
 import { BackgroundTriage } from './triage.js';
 

@@ -71,6 +71,15 @@ describe('tags on disk', () => {
     assert.deepEqual(fs.readdirSync(s.paths.tags), ['%2E.%2Freader.jsonl']);
   });
 
+  it('are read as the file is now, however often it was read before', async () => {
+    await s.tag('one', 'none');
+    await s.tag('two', 'defect');
+    assert.deepEqual(await tags(), ['adder__one none', 'adder__two defect']);
+    const [first] = fs.readFileSync(file(), 'utf8').split('\n');
+    fs.writeFileSync(file(), `${first.replace('"none"', '"ambiguity"')}\n`);
+    assert.deepEqual((await tags()).sort(), ['adder__one ambiguity', 'adder__two null']);
+  });
+
   it('survive a write that was cut short, but not other damage or a newer format', async () => {
     await s.tag('one', 'none');
     fs.appendFileSync(file(), '{"version":1,"id":"ab');

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
+import { Recent } from '../../../support/recent.js';
 import type { TrialView } from '../../evidence/trial.js';
-import { Recent } from '../../recent.js';
 import { ask, type Loaded } from './client.js';
 
 interface Entry extends Loaded<TrialView> {
