@@ -30,10 +30,10 @@ const definitionsByTree = new WeakMap<FileTree, Definition[]>();
 export function locateTest(id: string, files: FileTree): TestSource | undefined {
   const definitions = definitionsByTree.get(files) ?? definitionsIn(files);
   definitionsByTree.set(files, definitions);
-  const words = id.replace(/\[.*\]$/s, '').split(/\W+/);
+  const nameFit = nameFitFor(id);
   let best: { definition: Definition; score: number } | undefined;
   for (const definition of definitions) {
-    const fit = nameFit(definition.name, id, words);
+    const fit = nameFit(definition.name);
     if (fit === 0) continue;
     const context = [path.posix.parse(definition.file).name, ...definition.enclosing].filter((name) =>
       id.includes(name),
@@ -45,21 +45,21 @@ export function locateTest(id: string, files: FileTree): TestSource | undefined 
 }
 
 /** How many characters of the id a definition's name explains. */
-function nameFit(name: Definition['name'], id: string, words: string[]): number {
-  if (typeof name === 'string') {
-    return words.includes(name) &&
-      (/^(test|example|fuzz)./i.test(name) || (words.at(-1) === name && /(^|\.|: ?)\w+$/.test(id)))
-      ? name.length
-      : 0;
-  }
+function nameFitFor(id: string): (name: Definition['name']) => number {
+  const words = id.replace(/\[.*\]$/s, '').split(/\W+/);
+  const lastName = /(^|\.|: ?)\w+$/.test(id) ? words.at(-1) : undefined;
   // Go writes the spaces of a subtest's title as underscores.
-  const endsWithTitle = (text: string): boolean => {
-    const reached = name.reduce((from, piece) => (from < 0 ? from : text.indexOf(piece, from)), 0);
-    return reached >= 0 && text.endsWith(name.at(-1) ?? '');
+  const spaced = id.replace(/\/[^/]*$/, (last) => last.replaceAll('_', ' '));
+  return (name) => {
+    if (typeof name !== 'string')
+      return endsWithTitle(id, name) || endsWithTitle(spaced, name) ? name.join('').length : 0;
+    return words.includes(name) && (/^(test|example|fuzz)./i.test(name) || name === lastName) ? name.length : 0;
   };
-  return endsWithTitle(id) || endsWithTitle(id.replace(/\/[^/]*$/, (last) => last.replaceAll('_', ' ')))
-    ? name.join('').length
-    : 0;
+}
+
+function endsWithTitle(id: string, pieces: string[]): boolean {
+  if (!id.endsWith(pieces.at(-1) ?? '')) return false;
+  return pieces.reduce((from, piece) => (from < 0 ? from : id.indexOf(piece, from)), 0) >= 0;
 }
 
 function indentOf(line: string): number {
