@@ -54,7 +54,7 @@ describe('the review page', () => {
     await press(page, 'Enter', 'd');
     await showing(page, 'a2');
     await press(page, 'n');
-    await told(page, 'Saved: a2 as none');
+    await told(page, /^Saved: a2 as none/);
     assert.deepEqual(judgements(), ['a1 defect', 'a2 none']);
     assert.equal(onDisk()[0].note, 'no wording is asked for');
     assert.deepEqual(onDisk()[0].quotes, [
@@ -76,7 +76,7 @@ describe('the review page', () => {
   it('tags a group with one key, undoes it with one, and filters by tag, search and outcome', async () => {
     const page = await review('trial=a2');
     await press(page, 'Shift+A');
-    await told(page, 'Saved: 2 trials as ambiguity');
+    await told(page, /^Saved: 2 trials as ambiguity/);
     assert.deepEqual(await scenario.passes(), [1, 1, 3]);
     const listed = () => page.locator('.row .name').allInnerTexts();
     await page.getByLabel('Tag', { exact: true }).selectOption('unreviewed');
@@ -94,7 +94,7 @@ describe('the review page', () => {
   it('tags the tests of a trial with two causes separately', async () => {
     const page = await review('trial=both');
     await press(page, ']', 'x', 'a');
-    await told(page, 'Saved: 1 test of both as ambiguity');
+    await told(page, /^Saved: 1 test of both as ambiguity/);
     await showing(page, 'both');
     await press(page, '[', 'Shift+X');
     await told(page, 'for 1 chosen test');
@@ -117,7 +117,7 @@ describe('the review page', () => {
     await told(page, '0 of 4 reviewed');
     fs.rmdirSync(obstacle);
     await page.getByRole('button', { name: 'Try again' }).click();
-    await told(page, 'Saved: a1 as defect');
+    await told(page, /^Saved: a1 as defect/);
     assert.deepEqual(judgements(), ['a1 defect']);
   });
 

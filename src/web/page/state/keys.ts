@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from 'react';
+import { useEffect, useEffectEvent, useLayoutEffect } from 'react';
 
 /** Holding one of these down must not judge a row of trials unread. */
 const NEVER_REPEATED = /^[danu]$/i;
@@ -20,7 +20,8 @@ export function useKeys(keys: Record<string, (() => void) | false | undefined>):
     event.preventDefault();
     if (!event.repeat || !NEVER_REPEATED.test(key)) handler();
   });
-  useEffect(() => {
+  // Before the frame is drawn, so that a key pressed as a trial appears is neither lost nor taken by the last trial.
+  useLayoutEffect(() => {
     addEventListener('keydown', onKey);
     return () => removeEventListener('keydown', onKey);
   }, []);
