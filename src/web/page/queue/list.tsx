@@ -47,7 +47,10 @@ export function QueueList({ entries, current }: { entries: readonly Entry[]; cur
     scrollPaddingStart: ROW_HEIGHT * 3,
     scrollPaddingEnd: ROW_HEIGHT * 4,
   });
-  const place = rows.findIndex(({ kind, entry }) => kind === 'trial' && entry.id === current);
+  const place = useMemo(
+    () => rows.findIndex(({ kind, entry }) => kind === 'trial' && entry.id === current),
+    [rows, current],
+  );
   useEffect(() => {
     if (place >= 0) list.scrollToIndex(place);
   }, [list, place]);

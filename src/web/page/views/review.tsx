@@ -18,16 +18,27 @@ export function ReviewView() {
   const isDue = ({ id }: Entry): boolean =>
     !isReviewed(marks.get(id), route) && !saving.some(({ trials }) => trials.includes(id));
   const trial = route.trial ?? (entries.find(isDue) ?? entries[0])?.id;
-  const place = entries.findIndex(({ id }) => id === trial);
+  // The queue may hold tens of thousands, so a key press looks only at the trial's neighbours.
+  const places = useMemo(() => new Map(entries.map(({ id }, index) => [id, index])), [entries]);
+  const place = places.get(trial ?? '') ?? -1;
   const current = entries[place];
-  const group = current?.group ? entries.filter((entry) => entry.group === current.group).map(({ id }) => id) : [];
+  const alike = current?.group;
+  const group = useMemo(
+    () => (alike ? entries.filter(({ group }) => group === alike).map(({ id }) => id) : []),
+    [entries, alike],
+  );
+  const below = (fits: (entry: Entry) => boolean): Entry | undefined => {
+    for (let index = place + 1; index < entries.length; index++)
+      if (fits(entries[index] as Entry)) return entries[index];
+    return undefined;
+  };
 
   /** The next trial that is due, from the top again if need be. In a list that is all reviewed, simply the next. */
   const nextAfter = (judged: string[]): string | undefined => {
-    const fits = (entry: Entry): boolean => !judged.includes(entry.id) && isDue(entry);
-    const below = entries.slice(place + 1);
-    const plain = below.find(({ id }) => !judged.includes(id));
-    return (current && isReviewed(marks.get(current.id), route) ? plain : (below.find(fits) ?? entries.find(fits)))?.id;
+    const isOther = ({ id }: Entry): boolean => !judged.includes(id);
+    if (current && isReviewed(marks.get(current.id), route)) return below(isOther)?.id;
+    const fits = (entry: Entry): boolean => isOther(entry) && isDue(entry);
+    return (below(fits) ?? entries.find(fits))?.id;
   };
   const open = (id: string | undefined): void => void (id && adjust({ trial: id }));
   const { value, error } = useTrial(trial, [trial && nextAfter([trial]), entries[place + 1]?.id]);
@@ -47,12 +58,12 @@ export function ReviewView() {
   useKeys({
     j: () => open(entries[place + 1]?.id),
     k: () => open(entries[place - 1]?.id),
-    J: () => open(entries.slice(place + 1).find(otherTask)?.id),
+    J: () => open(below(otherTask)?.id),
     K: () => open(startOfTask(entries.slice(0, Math.max(0, place)).findLast(otherTask))),
     u: onUndo,
   });
 
-  const reviewed = entries.filter(({ id }) => isReviewed(marks.get(id), route)).length;
+  const reviewed = [...marks.values()].filter((mark) => places.has(mark.trial) && isReviewed(mark, route)).length;
   return (
     <div className="review">
       <aside className="queue" aria-label="Queue">
