@@ -1,4 +1,5 @@
 // A synthetic audit with the counts of the published DeepSWE v1.1 audit, whose own tags and patches are not public.
+import fs from 'node:fs';
 import path from 'node:path';
 import { ingest, initAudit, openAudit, recordTags } from '../../../src/index.js';
 import { patchOf, runVerifier, writeFinding, writeTask, writeTrial } from './benchmark.js';
@@ -72,6 +73,7 @@ function attemptsOf(system, offset: number): string[][] {
 /** Writes the archive, findings and tags into a new workspace, and ingests them. Every submission is distinct. */
 export async function writePublishedCounts(workspace: string): Promise<void> {
   const { paths } = initAudit(workspace);
+  fs.writeFileSync(paths.settings, 'version = 1\ntitle = "A synthetic audit"\n\n[policy]\nmodel_tags = true\n');
   const [tasks, jobs] = ['tasks', 'jobs'].map((name) => path.join(workspace, 'archives', name));
   const specs = Array.from({ length: TASKS }, (_unused, index) => taskOf(index));
   for (const [index, task] of specs.entries()) {
@@ -110,6 +112,6 @@ export async function writePublishedCounts(workspace: string): Promise<void> {
   }
   const audit = await openAudit({ workspace });
   await ingest(audit, [jobs], { tasks });
-  recordTags(audit, tags, { reviewer: 'generator' });
+  recordTags(audit, tags, { reviewer: 'generator', reviewerKind: 'model' });
   audit.close();
 }
