@@ -53,7 +53,7 @@ export async function dossierOf(audit: Audit, state: AuditState, finding: Findin
     explained.flatMap((trial) => trial.failing ?? []),
     ({ id }) => id,
   );
-  const tests = [...failed].sort(([, a], [, b]) => b.length - a.length).map(([id]) => id);
+  const tests = [...failed.values()].sort((a, b) => b.length - a.length).flatMap((results) => results.slice(0, 1));
   const tags = explained.flatMap((trial) => state.tags.counted(trial));
   const files = await filesAround(audit, finding, correction);
 

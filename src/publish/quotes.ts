@@ -1,5 +1,6 @@
 import type { TagRecord } from '../audit/tag.js';
-import { INSTRUCTION } from '../audit/task.js';
+import { INSTRUCTION, isKnownOnlyByHunks } from '../audit/task.js';
+import type { TestResult } from '../audit/trial.js';
 import type { Finding } from '../corrections/finding.js';
 import { Passages } from '../review/passages.js';
 import { UserError } from '../support/errors.js';
@@ -7,6 +8,8 @@ import { diffHunks } from '../support/patch.js';
 import { lineAt } from '../support/text.js';
 import { changedPaths, type FileTree } from '../support/tree.js';
 import { locateTest } from '../syntax/locate-test.js';
+import { failingLinesOf } from '../triage/failing-lines.js';
+import { extractValues, plainMessage } from '../triage/messages/index.js';
 
 /** A passage of the uncorrected task. Its text is untrusted. */
 export interface Quote {
@@ -24,10 +27,12 @@ export interface QuoteSources {
   /** The tags that are attached to the finding. */
   tags: readonly TagRecord[];
   /** The tests that its trials fail, the commonest first. */
-  tests: readonly string[];
+  tests: readonly TestResult[];
 }
 
 const QUOTED_LINES = 12;
+/** An assertion may run on past the line that a message names. */
+const LINES_AFTER = 3;
 const CLASH_STEPS = ['rename-symbol', 'move-file'];
 
 const isInstruction = (file: string): boolean => !file.includes('/');
@@ -79,17 +84,31 @@ function changedLines({ before, after }: QuoteSources): Quote | undefined {
   return candidates.find(({ text }) => /assert|expect|require\.|should/i.test(text)) ?? candidates[0];
 }
 
+/** The lines around the failure. Where its line is not known, a test's end says more than its fixtures do. */
 function failingTest({ before, tests }: QuoteSources): Quote | undefined {
-  const source = tests
-    .slice(0, 20)
-    .map((test) => locateTest(test, before))
-    .find(Boolean);
-  return source && { ...source, text: source.text.split('\n').slice(0, QUOTED_LINES).join('\n'), chosen: false };
+  for (const test of tests.slice(0, 20)) {
+    const source = locateTest(test.id, before);
+    const content = source && before.get(source.file)?.content;
+    if (!source || !content) continue;
+    const message = plainMessage(test.message ?? '');
+    const [failing] = failingLinesOf(
+      source,
+      message,
+      extractValues(message),
+      !isKnownOnlyByHunks(content),
+    ).failingLines;
+    const lines = source.text.split('\n');
+    const end = Math.min(lines.length, failing ? failing - source.line + 1 + LINES_AFTER : lines.length);
+    const start = Math.max(0, end - QUOTED_LINES);
+    const text = lines.slice(start, start + QUOTED_LINES).join('\n');
+    return { file: source.file, line: source.line + start, text, chosen: false };
+  }
+  return undefined;
 }
 
 function closestSentence({ finding, before, tests }: QuoteSources, assertion: Quote | undefined): Quote | undefined {
   const instruction = before.get(INSTRUCTION)?.content.toString() ?? '';
-  const code = [assertion?.text, ...tests.slice(0, 3)].join(' ');
+  const code = [assertion?.text, ...tests.slice(0, 3).map(({ id }) => id)].join(' ');
   const account = [finding.title, finding.clarification].join(' ');
   const [span] = new Passages(instruction).relatedTo([[code, 1]], account);
   return (

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { editableText } from '../../src/rerun/editing.js';
 import { Passages } from '../../src/review/passages.js';
-import { failingLinesOf } from '../../src/web/evidence/failing-lines.js';
+import { failingLinesOf } from '../../src/triage/failing-lines.js';
 import { Log } from '../../src/web/evidence/log.js';
 import { trajectorySteps } from '../../src/web/evidence/trajectory.js';
 

@@ -5,11 +5,11 @@ import { ranFirst } from '../../scoring/trial-detail.js';
 import { groupBy } from '../../support/collections.js';
 import type { FileTree } from '../../support/tree.js';
 import { locateTest, type TestSource } from '../../syntax/locate-test.js';
+import { type FailingLines, failingLinesOf } from '../../triage/failing-lines.js';
 import { gistOf } from '../../triage/groups.js';
 import type { Values } from '../../triage/messages/index.js';
 import type { Failure } from '../../triage/rule.js';
 import type { TaskReader } from '../../triage/views.js';
-import { type FailingLines, failingLinesOf } from './failing-lines.js';
 
 export type SourceView = TestSource & FailingLines;
 

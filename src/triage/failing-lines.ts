@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { escapeRegExp } from '../../support/text.js';
-import type { TestSource } from '../../syntax/locate-test.js';
-import { unquoted, type Values } from '../../triage/messages/index.js';
+import { escapeRegExp } from '../support/text.js';
+import type { TestSource } from '../syntax/locate-test.js';
+import { unquoted, type Values } from './messages/index.js';
 
 export interface FailingLines {
   /** As lines of the unfolded file, the likeliest first. */
