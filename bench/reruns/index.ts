@@ -38,8 +38,8 @@ const parts: Record<string, () => Promise<string>> = {
   },
 
   async docker() {
-    const { ours, bare } = await dockerOverhead(3, 12);
-    return `${ms(ours)} a run; bare docker run ${ms(bare)}; ratio ${(ours / bare).toFixed(2)}`;
+    const { ours, single, bare } = await dockerOverhead(5, 12);
+    return `${ms(ours)} a run; bare docker run ${ms(bare)}; ratio ${(ours / bare).toFixed(2)}; one run, end to end, ${ms(single)}`;
   },
 
   async bubblewrap() {

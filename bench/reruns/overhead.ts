@@ -20,10 +20,16 @@ function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
-/** Ours is all of a rerun, receipts included, divided by its runs. The other mounts its inputs and its output folder. */
-export async function dockerOverhead(rounds: number, trials: number): Promise<{ ours: number; bare: number }> {
+/**
+ * Ours is all of a rerun, receipts included, divided by its runs. `single` is one run from its start to its results, of
+ * which the last part overlaps the next run's start. The bare run mounts its inputs and its output folder.
+ */
+export async function dockerOverhead(
+  rounds: number,
+  trials: number,
+): Promise<Record<'ours' | 'single' | 'bare', number>> {
   const generated = shortAudit(trials);
-  const [ours, bare]: number[][] = [[], []];
+  const [ours, single, bare]: number[][] = [[], [], []];
   const runBare = (trial: string): void => {
     const output = temporaryFolder();
     const mounts = [
@@ -48,10 +54,11 @@ export async function dockerOverhead(rounds: number, trials: number): Promise<{ 
     const audit = await openAudit({ workspace: generated.workspace });
     const replay = async () => assert.equal((await rerun(audit, { replayAll: true, jobs: 1 })).executed, trials);
     ours.push((await millisecondsOf(replay)) / trials);
+    single.push(...audit.evidence.receipts('adder').map(({ seconds }) => seconds * 1000));
     audit.close();
     bare.push((await millisecondsOf(() => generated.trials.forEach(runBare))) / trials);
   }
-  return { ours: median(ours), bare: median(bare) };
+  return { ours: median(ours), single: median(single), bare: median(bare) };
 }
 
 /** One small script, in the sandbox and under plain bash. Undefined where bubblewrap does not work. */

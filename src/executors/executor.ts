@@ -16,8 +16,11 @@ export interface Capacity {
 /** An environment that is ready to run in. */
 export interface Sandbox {
   resolved: Omit<ResolvedEnvironment, 'executor'>;
-  /** Every run starts pristine. It throws only if the executor itself fails, and then nothing is known of the run. */
-  run(spec: RunSpec, signal?: AbortSignal): Promise<RunOutput>;
+  /**
+   * Every run starts pristine. It throws only if the executor itself fails, and then nothing is known of the run.
+   * It may call `onStopped` once all of the run's processes are gone, so that another can start while it collects the results.
+   */
+  run(spec: RunSpec, signal?: AbortSignal, onStopped?: () => void): Promise<RunOutput>;
   /** Absent where runs do not share one machine. */
   capacity?: Capacity;
   /**

@@ -30,6 +30,7 @@ export async function execute(
   sandbox: Sandbox | undefined,
   demand: Demand,
   signal?: AbortSignal,
+  onStopped?: () => void,
 ): Promise<Receipt> {
   const { audit } = bench;
   const { inputs, repeat, subject } = demand;
@@ -44,7 +45,7 @@ export async function execute(
 
   const startedAt = new Date().toISOString();
   const start = performance.now();
-  const { result, files, output } = await attempt(bench, sandbox, demand, request, signal);
+  const { result, files, output } = await attempt(bench, sandbox, demand, request, signal, onStopped);
   const seconds = Math.round(performance.now() - start) / 1000;
 
   // A receipt is written last, so that all it names is there.
@@ -73,6 +74,7 @@ async function attempt(
   { inputs }: Demand,
   request: RunRequest,
   signal?: AbortSignal,
+  onStopped?: () => void,
 ): Promise<Attempt> {
   const { grader } = bench;
   if (inputs.kind === 'regrade') {
@@ -83,7 +85,7 @@ async function attempt(
   }
   if ('grade' in grader) return { result: await grader.grade(request) };
   if (!sandbox) throw new Error(`The environment of ${inputs.task} was not prepared.`);
-  const output = await sandbox.run(grader.planRun(request), signal);
+  const output = await sandbox.run(grader.planRun(request), signal, onStopped);
   return { output, files: output.files, result: resultOf(grader, output, request) };
 }
 

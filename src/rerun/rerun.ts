@@ -96,7 +96,8 @@ export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<R
     tags: new TagBook(audit),
     meter: new ProgressMeter(jobs, options.onProgress),
     scheduler: new Scheduler(options.jobs),
-    width: options.jobs ?? WIDEST,
+    // One more than may run, to start while the results of another are collected.
+    width: options.jobs === undefined ? WIDEST : options.jobs + 1,
     taskSlot: pLimit(options.removeImages ? jobs + TASKS_AHEAD : Infinity),
     prepareSlot: pLimit(TASKS_AHEAD),
     preview: options.preview ?? false,

@@ -37,7 +37,8 @@ export class Scheduler {
     this.#jobs = jobs;
   }
 
-  async run<T>(job: Job, work: () => Promise<T>): Promise<{ result: T; hadCompany: boolean }> {
+  /** The work may call `vacate` to give up its share of the machine before it ends. */
+  async run<T>(job: Job, work: (vacate: () => void) => Promise<T>): Promise<{ result: T; hadCompany: boolean }> {
     const entry: Entry = { job, start: () => {}, hadCompany: false };
     await new Promise<void>((start) => {
       entry.start = start;
@@ -45,12 +46,14 @@ export class Scheduler {
       this.#waiting.splice(place + 1, 0, entry);
       this.#admit();
     });
-    try {
-      return { result: await work(), hadCompany: entry.hadCompany };
-    } finally {
-      this.#running.delete(entry);
+    const vacate = (): void => {
       // Later, so that the job's owner can first withdraw or add runs in the light of its result.
-      setImmediate(() => this.#admit());
+      if (this.#running.delete(entry)) setImmediate(() => this.#admit());
+    };
+    try {
+      return { result: await work(vacate), hadCompany: entry.hadCompany };
+    } finally {
+      vacate();
     }
   }
 

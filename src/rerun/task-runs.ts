@@ -99,7 +99,9 @@ export class TaskRuns {
     const { scheduler } = this.#context;
     try {
       const job = this.#job(control);
-      const first = await scheduler.run(job, async () => (this.#wanted.has(demand.id) ? this.#run(demand) : undefined));
+      const first = await scheduler.run(job, async (vacate) =>
+        this.#wanted.has(demand.id) ? this.#run(demand, vacate) : undefined,
+      );
       const crowded = first.hadCompany && UNDER_CONTENTION.includes(first.result?.ending);
       if (crowded) await scheduler.run({ ...job, alone: true }, () => this.#run(demand));
     } catch (error) {
@@ -109,11 +111,11 @@ export class TaskRuns {
     }
   }
 
-  async #run(demand: Demand): Promise<Receipt | undefined> {
+  async #run(demand: Demand, onStopped?: () => void): Promise<Receipt | undefined> {
     if (this.#failures.length > 0) return undefined;
     const { signal, meter } = this.#context;
     signal.throwIfAborted();
-    const receipt = await execute(this.#plan.bench, this.#sandbox, demand, signal);
+    const receipt = await execute(this.#plan.bench, this.#sandbox, demand, signal, onStopped);
     this.tried.add(demand.id);
     this.#wanted.delete(demand.id);
     this.#plan.receipts.push(receipt);

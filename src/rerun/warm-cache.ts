@@ -57,10 +57,11 @@ export async function warmed(
   if (!kept) return sandbox;
   return {
     ...sandbox,
-    run: async (spec, stop) =>
-      spec.layer
-        ? sandbox.run(spec, stop)
-        : { ...(await kept.sandbox.run(withCache(spec), stop)), cache: { kind: cache.kind, digest: kept.digest } },
+    async run(spec, ...control) {
+      if (spec.layer) return sandbox.run(spec, ...control);
+      const output = await kept.sandbox.run(withCache(spec), ...control);
+      return { ...output, cache: { kind: cache.kind, digest: kept.digest } };
+    },
   };
 }
 

@@ -44,6 +44,19 @@ describe('the docker executor', () => {
     assert.equal((await sandbox.run({ ...plain, script: 'true', cpus: 4096 })).exitCode, 0);
   });
 
+  it('says that a run has stopped only when nothing of it runs, and still gives its results', async () => {
+    const sandbox = await dockerExecutor().prepare({ task: 't', image: TEST_IMAGE, overridden: false });
+    const states = [];
+    const note = () =>
+      states.push(docker('ps', '-a', '--format', '{{.State}}', '-f', `label=rescore.pid=${process.pid}`));
+    const { files } = await sandbox.run(
+      { ...plain, script: 'sleep 30 & echo 1 > /logs/verifier/one' },
+      undefined,
+      note,
+    );
+    assert.deepEqual([states, [...files.keys()]], [['exited'], ['one']]);
+  });
+
   it('clears the containers of a command that was killed, and leaves none of its own', async () => {
     const labels = ['--label', `rescore.host=${os.hostname()}`, '--label', 'rescore.pid=4194305'];
     const orphan = docker('create', ...labels, TEST_IMAGE, 'sleep', '1');

@@ -44,6 +44,24 @@ describe('the scheduler', () => {
     );
   });
 
+  it('starts the next job once one has vacated, and counts neither as company', async () => {
+    const scheduler = new Scheduler(1);
+    const job = { claim: () => ({ cpu: 0, memory: 0, memoryLimit: 0 }), control: false, seconds: 0 };
+    let resolve: () => void;
+    const secondStarted = new Promise<void>((done) => {
+      resolve = done;
+    });
+    const first = scheduler.run(job, async (vacate) => {
+      vacate();
+      await secondStarted;
+    });
+    const both = await Promise.all([first, scheduler.run(job, async () => resolve())]);
+    assert.deepEqual(
+      both.map(({ hadCompany }) => hadCompany),
+      [false, false],
+    );
+  });
+
   it('overlaps runs that mostly wait, and not those that need the processors', async () => {
     const h = harness();
     for (const name of ['a', 'b', 'c', 'd']) h.add(name, { cpu: 1 / 3 });

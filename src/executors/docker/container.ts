@@ -33,6 +33,7 @@ export async function runContainer(
   setting: ContainerSetting,
   spec: RunSpec,
   signal?: AbortSignal,
+  onStopped?: () => void,
 ): Promise<RunOutput> {
   signal?.throwIfAborted();
   const container = await docker.createContainer(optionsOf(setting, spec));
@@ -65,6 +66,7 @@ export async function runContainer(
     const usage = stopWatching();
     await drained;
     signal?.throwIfAborted();
+    onStopped?.();
     const [{ State: state }, files] = await Promise.all([container.inspect(), outputOf(container, spec.outputFolder)]);
     const stopped = passedLimit ?? (state.OOMKilled ? 'out-of-memory' : undefined);
     const ending = stopped ?? (state.ExitCode === 137 ? 'killed' : files ? 'exited' : 'output-too-large');

@@ -26,11 +26,11 @@ export function dockerSandbox(docker: Docker, setting: SandboxSetting): Sandbox 
   return {
     resolved,
     capacity,
-    run: (spec, signal) =>
+    run: (spec, signal, onStopped) =>
       explained(signal, async () => {
         const layer = spec.layer && (await obtainLayer(docker, setting.image, spec.layer));
         if (layer) derived.add(layer);
-        return runContainer(docker, { ...setting, image: layer ?? setting.image }, spec, signal);
+        return runContainer(docker, { ...setting, image: layer ?? setting.image }, spec, signal, onStopped);
       }),
     keeping: (spec, folder, signal) =>
       explained(signal, async () => {
