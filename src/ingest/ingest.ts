@@ -1,5 +1,8 @@
 import { type Source, saveSource } from '../audit/settings.js';
 import type { Audit } from '../store/audit.js';
+import type { IngestedSource } from '../store/catalog.js';
+import { isFolder } from '../support/disk.js';
+import { UserError } from '../support/errors.js';
 import { isUrl } from '../support/url.js';
 import { mapPaths, openSource } from './context.js';
 import { index } from './open-audit.js';
@@ -45,12 +48,22 @@ export async function ingest(
     const before = audit.catalog.summaries();
     await index(audit, sources, names);
     const read = audit.catalog.sources().filter(({ name }) => names.has(name));
-    for (const { name, position, format } of paths.length > 0 ? read : []) {
+    const named = paths.length > 0 ? read : [];
+    for (const source of named) refuseIfUnread(audit, source);
+    for (const { name, position, format } of named) {
       saveSource(audit.paths.settings, { ...(sources[position] as Source), name, format });
     }
     audit.reloadSettings();
     return summarise(audit, read, before);
   });
+}
+
+/** In a folder, a file that cannot be read is passed over. When it is all that was given, that is an error. */
+function refuseIfUnread({ catalog }: Audit, { name, root, problems }: IngestedSource): void {
+  const fault = problems.find(({ level, reason }) => level === 'skipped' && reason.endsWith('cannot be read'));
+  if (!fault || isFolder(root) || catalog.tasks().some((task) => task.path === root)) return;
+  if (catalog.summaries().some(({ source }) => source === name)) return;
+  throw new UserError(`No trials were read. ${fault.detail ?? `${root}: ${fault.reason}.`}`);
 }
 
 /** Reads recorded sources again, after files were added to them. */

@@ -52,6 +52,12 @@ describe('bad input in an archive', () => {
     ['an Inspect log that is a bomb', 'a.eval', () => zipOf([zeros('header.json', 2048)]), /over the limit/],
     ['a tar file that is cut short', 'a.tgz', async () => (await tarBomb(2)).subarray(0, 600), /cannot be unpacked/],
     ['JSON that is cut short', 'a.json', () => '{"rows": [{"na', /a\.json/],
+    [
+      'a file of predictions that is cut short',
+      'a.jsonl',
+      () => '{"instance_id": "a__b-1", "model_name_or_path": "m", "model_patch": ""}\n{"instance_id": "a__',
+      /No trials were read\. .*a\.jsonl:2 is not valid JSON/,
+    ],
     ['JSON that is nested without end', 'a.json', () => nested(1_000_000), /a\.json/],
   ]) {
     it(`${what} is refused`, async () => {
