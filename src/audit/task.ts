@@ -1,4 +1,4 @@
-import { type Digest, digestOfValue } from '../support/digest.js';
+import { type Digest, digestOf } from '../support/digest.js';
 import type { JsonObject } from '../support/json.js';
 import type { FileTree } from '../support/tree.js';
 import type { Facts } from './trial.js';
@@ -30,7 +30,7 @@ export interface RequiredTest {
 }
 
 export function digestOfTestIds(tests: readonly { id: string }[]): Digest {
-  return digestOfValue([...new Set(tests.map((test) => test.id))].sort());
+  return digestOf(JSON.stringify([...new Set(tests.map((test) => test.id))].sort()));
 }
 
 /** The layout of an unfolded task, which is all that steps know. */

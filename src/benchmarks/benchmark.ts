@@ -22,8 +22,11 @@ export interface ReadContext {
   tasksRoot?: string;
   /** The task of this id that the audit uses so far, for a format that must make up ids. */
   knownTask?(id: string): Task | undefined;
-  /** Calls `read`, or gives what it returned at an earlier ingest. That must be JSON, and rest on this one file alone. */
-  unlessUnchanged?<T extends object>(file: string, read: () => T): T;
+  /**
+   * What an earlier ingest kept of a file that is unchanged since. Ask before reading the file. What is kept must be
+   * JSON, and rest on this one file alone.
+   */
+  memoOf?<T extends object>(file: string): { kept?: T; keep(value: T): void } | undefined;
   /** Whatever is passed over must be reported here. */
   report(problem: Problem): void;
 }

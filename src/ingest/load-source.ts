@@ -18,7 +18,7 @@ export async function loadSource(audit: Audit, source: Source, position: number)
   const problems: Problem[] = [];
   const report: Report = (problem) => problems.push(problem);
   const { benchmark, context: opened } = await openSource(audit.paths, source, report);
-  const context = { ...opened, unlessUnchanged: skipUnchanged(catalog.memos) };
+  const context = { ...opened, memoOf: skipUnchanged(catalog.memos) };
   const record = {
     name: source.name,
     position,

@@ -1,4 +1,5 @@
 import { outcomeOf, type TrialSummary } from '../audit/trial.js';
+import { countTrials, type TrialCounts } from '../audit/trial-counts.js';
 import { benchmarkNamed } from '../benchmarks/index.js';
 import type { Audit } from '../store/audit.js';
 import type { IngestedSource, Problem } from '../store/catalog.js';
@@ -6,14 +7,6 @@ import { unique } from '../support/collections.js';
 import { canonicalJson } from '../support/digest.js';
 import { UserError } from '../support/errors.js';
 import { count, sample } from '../support/text.js';
-
-export interface TrialCounts {
-  tasks: number;
-  trials: number;
-  passes: number;
-  failures: number;
-  excluded: number;
-}
 
 export interface IngestReport extends TrialCounts {
   /** How many of the trials were not in the audit before. */
@@ -24,22 +17,6 @@ export interface IngestReport extends TrialCounts {
   downloadable: boolean;
   sources: (TrialCounts & { name: string; format: string })[];
   problems: (Problem & { source?: string })[];
-}
-
-export function countTrials(trials: readonly TrialSummary[]): TrialCounts {
-  const totals = { pass: 0, fail: 0, excluded: 0 };
-  const tasks = new Set<string>();
-  for (const trial of trials) {
-    totals[outcomeOf(trial)]++;
-    tasks.add(trial.task);
-  }
-  return {
-    tasks: tasks.size,
-    trials: trials.length,
-    passes: totals.pass,
-    failures: totals.fail,
-    excluded: totals.excluded,
-  };
 }
 
 export async function summarise(

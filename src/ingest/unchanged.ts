@@ -11,11 +11,11 @@ const COARSEST_CLOCK_MS = 2000;
 const READING_VERSION = 1;
 
 /** Keeps what was read from a file for as long as the file is the same one, and unchanged. */
-export function skipUnchanged(memos: Memos): NonNullable<ReadContext['unlessUnchanged']> {
-  return (file, read) => {
+export function skipUnchanged(memos: Memos): NonNullable<ReadContext['memoOf']> {
+  return <T extends object>(file: string) => {
     // Before the read, so that a change during it is noticed next time.
     const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-    if (!stats?.isFile() || Date.now() - stats.ctimeMs < COARSEST_CLOCK_MS) return read();
+    if (!stats?.isFile() || Date.now() - stats.ctimeMs < COARSEST_CLOCK_MS) return undefined;
     // Tools put a file's modification time back, but cannot set its change time.
     const stamp = [
       READING_VERSION,
@@ -27,10 +27,6 @@ export function skipUnchanged(memos: Memos): NonNullable<ReadContext['unlessUnch
       stats.ctimeMs,
     ].join(' ');
     const key = `file ${path.resolve(file)}`;
-    const kept = memos.get<ReturnType<typeof read>>(key, stamp);
-    if (kept) return kept;
-    const value = read();
-    memos.put(key, stamp, value);
-    return value;
+    return { kept: memos.get<T>(key, stamp), keep: (value: T) => memos.put(key, stamp, value) };
   };
 }

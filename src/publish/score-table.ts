@@ -1,11 +1,13 @@
-import { stringify } from 'csv-stringify/sync';
 import { percent, points } from '../scoring/rates.js';
 import type { Scores } from '../scoring/score.js';
 import type { ScoreRow } from '../scoring/table.js';
 import type { Tally } from '../scoring/tally.js';
 import { unique } from '../support/collections.js';
+import { onFirstUse } from '../support/on-first-use.js';
 import { attemptRecord, attemptTables } from './attempt-tables.js';
 import { type Grid, markdownTable, markdownText, spreadsheetText } from './escape.js';
+
+const csv = onFirstUse<typeof import('csv-stringify/sync')>('csv-stringify/sync');
 
 /** A row under the names that CSV and JSON give it. Rates are percentages with two decimals, or empty if unknown. */
 export function scoreRecord(row: ScoreRow): Record<string, string | number> {
@@ -48,7 +50,7 @@ export function scoresCsv(
     model_labelled: String(modelLabelled),
     ...attemptRecord(row, scores),
   }));
-  return stringify(records, {
+  return csv().stringify(records, {
     header: true,
     columns: unique([...COLUMNS, 'model_labelled', ...records.flatMap(Object.keys)]),
   });

@@ -4,7 +4,6 @@ import type { TagBook } from '../review/tag-book.js';
 import type { Audit } from '../store/audit.js';
 import { groupBy } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
-import { Bench } from './bench.js';
 import { type Combination, combinationsOf, type PlannedCorrection, planCorrections } from './plan.js';
 import { type Assessment, assess, type CorrectionState } from './rules/assess.js';
 import type { Case } from './rules/case.js';
@@ -65,6 +64,8 @@ export async function assessCorrections(
     ({ task }) => task,
   );
   const assessed = [...byTask].map(async ([task, own]) => {
+    // Loaded only now, since it brings in every format.
+    const { Bench } = await import('./bench.js');
     const receipts = audit.evidence.receipts(task);
     try {
       const bench = await Bench.open(audit, task);

@@ -1,4 +1,4 @@
-import { countTrials, type TrialCounts } from '../ingest/summary.js';
+import { countTrials, type TrialCounts } from '../audit/trial-counts.js';
 import type { FindingState } from '../rerun/corrections.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';

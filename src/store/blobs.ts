@@ -29,9 +29,10 @@ export class Blobs {
   /** Pass `flush: false` for content that the archives can give again. */
   put(content: Buffer | string, options: { flush?: boolean } = {}): Digest {
     const digest = digestOf(content);
-    const stored = unlessMissing(() => fs.readFileSync(this.pathOf(digest)));
-    if (!stored?.equals(Buffer.from(content)))
-      writeAtomically(this.pathOf(digest), content, { ...options, staging: this.#folder });
+    const file = this.pathOf(digest);
+    // Asked first, since most are new and an error is slow to make.
+    const stored = fs.existsSync(file) ? unlessMissing(() => fs.readFileSync(file)) : undefined;
+    if (!stored?.equals(Buffer.from(content))) writeAtomically(file, content, { ...options, staging: this.#folder });
     return digest;
   }
 

@@ -12,3 +12,10 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
+
+/** The same items, each given only once `lead` more have been drawn, so that work begun on those runs ahead. */
+export function* drawnAhead<T>(items: Iterable<T>, lead: number): Generator<T> {
+  const drawn: T[] = [];
+  for (const item of items) if (drawn.push(item) > lead) yield drawn.shift() as T;
+  yield* drawn;
+}

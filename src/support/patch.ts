@@ -1,7 +1,10 @@
-import { formatPatch, parsePatch, type StructuredPatch, type StructuredPatchHunk, structuredPatch } from 'diff';
+import type { StructuredPatch, StructuredPatchHunk } from 'diff';
 import { messageOf, UserError } from './errors.js';
+import { onFirstUse } from './on-first-use.js';
 import { fromByteString, splitLines, toByteString } from './text.js';
 import { changedPaths, type FileTree, sameFile, type TreeFile } from './tree.js';
+
+const differ = onFirstUse<typeof import('diff')>('diff');
 
 // Text in this file is in byte strings, so patches of files in any encoding stay exact.
 
@@ -36,8 +39,13 @@ export function readPatch(content: Buffer, name: string): FilePatch[] {
       .split(/(?<=\n)(?=diff --git )/)
       .flatMap((section) => {
         const { counted, stray } = withoutStrayLines(section);
-        const parts = parsePatch(counted).filter((part) => part.oldFileName ?? part.newFileName);
-        return parts.map((part) => ({ ...filePatchOf(part, parts.length === 1 ? section : formatPatch(part)), stray }));
+        const parts = differ()
+          .parsePatch(counted)
+          .filter((part) => part.oldFileName ?? part.newFileName);
+        return parts.map((part) => ({
+          ...filePatchOf(part, parts.length === 1 ? section : differ().formatPatch(part)),
+          stray,
+        }));
       });
   } catch (error) {
     throw new UserError(`${name} is a damaged patch: ${messageOf(error).slice(0, 200)}`);
@@ -114,7 +122,7 @@ export function applyHunks(text: string, hunks: readonly Hunk[], file: string): 
 }
 
 export function diffHunks(before: string, after: string, context = 3): StructuredPatchHunk[] {
-  return structuredPatch('', '', before, after, undefined, undefined, { context }).hunks;
+  return differ().structuredPatch('', '', before, after, undefined, undefined, { context }).hunks;
 }
 
 /** One file's part of a patch for `git apply`. Only the presence and mode of `before` and `after` are used. */
@@ -126,7 +134,7 @@ export function formatFilePatch(
 ): string {
   const modeOf = (side: typeof before): string | undefined =>
     side && before?.executable !== after?.executable ? (side.executable ? '100755' : '100644') : undefined;
-  return formatPatch({
+  return differ().formatPatch({
     isGit: true,
     isCreate: !before,
     isDelete: !after,
@@ -158,7 +166,7 @@ export function diffTrees(before: FileTree, after: FileTree): Buffer {
       if (moved === undefined) return diffFile(file, before.get(file), after.get(file));
       added.delete(moved);
       const names = { oldFileName: `a/${file}`, newFileName: `b/${moved}`, oldHeader: undefined, newHeader: undefined };
-      return formatPatch({ ...names, isGit: true, isRename: true, hunks: [] });
+      return differ().formatPatch({ ...names, isGit: true, isRename: true, hunks: [] });
     });
   const parts = [...kept, ...[...added].map((file) => diffFile(file, undefined, after.get(file)))];
   return fromByteString(parts.join(''));

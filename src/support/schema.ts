@@ -5,7 +5,15 @@ import { didYouMean } from './text.js';
 
 const FAULTS_SHOWN = 20;
 
-const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false, meta: false });
+// Most schemas check one small file, so compiling them quickly matters more than running them quickly.
+const ajv = new Ajv({
+  code: { optimize: false },
+  allErrors: true,
+  verbose: true,
+  strict: false,
+  validateSchema: false,
+  meta: false,
+});
 
 /** Returns a check that throws one error listing every fault, each with its key. */
 export function schemaCheck<T>(schema: SchemaObject): (value: unknown, place: string) => T {

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { mock } from 'node:test';
-import { ingest } from '../../src/index.js';
+import { ingest, initAudit, openAudit } from '../../src/index.js';
+import { rescore } from '../support/cli.js';
 import { temporaryFolder, writeFiles } from '../support/files.js';
 import { ingested } from '../support/ingested.js';
 
@@ -78,6 +79,24 @@ describe('work that trials share', () => {
         [2, 3],
         [3, 2],
       ],
+    );
+  });
+
+  it('reads many reports on other threads, with the results and warnings of reading them in turn', async () => {
+    const names = Array.from({ length: 150 }, (_, index) => `t${100 + index}`);
+    const files = Object.assign({}, ...names.map((name) => trial(name, [[`fails in ${name}`, 'failed']])));
+    const job = writeFiles(temporaryFolder(), { ...files, 't200/verifier/ctrf.json': '{"results":' });
+    const { workspace } = initAudit(temporaryFolder()).paths;
+    const { problems } = rescore(workspace, ['ingest', job, '--json']).json;
+    const unread = problems.filter(({ reason }) => reason === 'test report that cannot be read');
+    assert.deepEqual(
+      unread.map(({ place, detail }) => [place, /not valid JSON/.test(detail)]),
+      [['t200', true]],
+    );
+    const { catalog } = await openAudit({ workspace });
+    assert.deepEqual(
+      catalog.summaries().map(({ id }) => [id, catalog.trial(id).failing?.[0].id]),
+      names.map((name) => [name, name === 't200' ? undefined : `fails in ${name}`]),
     );
   });
 

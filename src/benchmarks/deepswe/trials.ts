@@ -6,7 +6,7 @@ import { UserError } from '../../support/errors.js';
 import { arrayAt, numberAt, parseJson, stringAt, valueAt } from '../../support/json.js';
 import { count, sample } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
-import { IdLists } from '../harbor/id-lists.js';
+import { ReportReader } from '../harbor/report-reader.js';
 import { failedToApply, verdictOf } from '../harbor/results.js';
 import { readTrialFolder } from '../harbor/trials.js';
 import { knownFacts } from '../shared/known-facts.js';
@@ -19,7 +19,8 @@ export async function* readTrials(context: ReadContext): AsyncGenerator<Archived
   const downloaded = new Set(downloads ? listFolder(downloads).map(({ name }) => name) : []);
   const release = /\/(v\d+(?:\.\d+)*)\//.exec(url ?? '')?.[1];
   const seen = new Set<string>();
-  const idLists = new IdLists();
+  const inDownloads = { ...context, root: downloads ?? root };
+  const reports = new ReportReader(inDownloads);
   let rows = 0;
   let stated: unknown;
   const onCount = (count: unknown): void => {
@@ -41,9 +42,7 @@ export async function* readTrials(context: ReadContext): AsyncGenerator<Archived
         if (!isSafeRelativePath(file))
           report({ level: 'skipped', reason: 'file that leads outside its trial', place: trial.name, detail: file });
       }
-      yield downloads && downloaded.has(trial.location)
-        ? withFiles(trial, row, { ...context, root: downloads }, idLists)
-        : trial;
+      yield downloaded.has(trial.location) ? await withFiles(trial, row, inDownloads, reports) : trial;
     }
   }
   if (stated !== undefined && stated !== rows) {
@@ -96,7 +95,12 @@ function contradictionIn(row: unknown): string | undefined {
   return undefined;
 }
 
-function withFiles(trial: ArchivedTrial, row: unknown, context: ReadContext, idLists: IdLists): ArchivedTrial {
+async function withFiles(
+  trial: ArchivedTrial,
+  row: unknown,
+  context: ReadContext,
+  reports: ReportReader,
+): Promise<ArchivedTrial> {
   const { root, report } = context;
   const { location } = trial;
   const warn = (reason: string, detail: string): void =>
@@ -121,7 +125,7 @@ function withFiles(trial: ArchivedTrial, row: unknown, context: ReadContext, idL
     .filter((file) => file.kind !== 'trajectory' && !fs.existsSync(path.join(root, location, file.path)))
     .map((file) => file.path);
   if (absent.length > 0) warn('trial that lacks some of its published files', sample(absent));
-  const found = readTrialFolder(context, location, rewards, idLists);
+  const found = await readTrialFolder(context, location, rewards, reports.begin(location, rewards));
   return {
     ...trial,
     ...found,

@@ -1,11 +1,11 @@
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { Dockerfile, From, Instruction } from 'dockerfile-ast';
+import { onFirstUse } from '../../support/on-first-use.js';
 
-/** Loaded on first use, since most commands never read a Dockerfile. */
+const dockerfiles = onFirstUse<typeof import('dockerfile-ast')>('dockerfile-ast');
+
 function parse(text: string): Dockerfile {
-  const { DockerfileParser } = createRequire(import.meta.url)('dockerfile-ast') as typeof import('dockerfile-ast');
-  return DockerfileParser.parse(text);
+  return dockerfiles().DockerfileParser.parse(text);
 }
 
 function wordsOf(instruction: Instruction): string[] {

@@ -10,8 +10,8 @@ import type { Regrader } from '../benchmark.js';
 import { meetRequired } from '../shared/required-tests.js';
 import { readCtrf, readJUnit, worstById } from '../shared/test-reports.js';
 import { withAlternatives } from './alternatives.js';
+import { archivedVerifierFolder } from './results.js';
 import { ALTERNATIVES_KEY, LIST_KEYS, readRequired } from './test-list.js';
-import { archivedVerifierFolder } from './trials.js';
 
 export const CONFIG = 'tests/config.json';
 

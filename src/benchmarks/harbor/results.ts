@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { failingTests, type TestResult, type Trial, type Verdict } from '../../audit/trial.js';
+import { listFolder, readInside } from '../../support/disk.js';
 import { isObject, numberAt, valueAt } from '../../support/json.js';
 import { readCtrf, readJUnit, worstById } from '../shared/test-reports.js';
 import type { IdLists } from './id-lists.js';
@@ -8,6 +9,16 @@ import type { IdLists } from './id-lists.js';
 export interface VerifierFolder {
   names(): string[];
   read(name: string): Buffer | undefined;
+}
+
+export function archivedVerifierFolder(root: string, location: string): VerifierFolder {
+  const folder = path.posix.join(location, 'verifier');
+  const filesIn = (below: string): string[] =>
+    listFolder(path.join(root, folder, below)).flatMap((entry) => (entry.isFile() ? [below + entry.name] : []));
+  return {
+    names: () => [...filesIn(''), ...filesIn('reports/')],
+    read: (name) => readInside(root, path.posix.join(folder, name)),
+  };
 }
 
 /** The verdict that a map of rewards stands for, or why there is none. */

@@ -2,94 +2,48 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Task } from '../../audit/task.js';
 import { systemName, type TestResult, type Trial } from '../../audit/trial.js';
+import { drawnAhead } from '../../support/collections.js';
 import { digestOf } from '../../support/digest.js';
-import { isFolder, listFolder, readInside, walkFolders } from '../../support/disk.js';
+import { listFolder, readInside } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { numberAt, parseJson, stringAt, valueAt } from '../../support/json.js';
+import { numberAt, stringAt, valueAt } from '../../support/json.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
 import { knownFacts } from '../shared/known-facts.js';
-import { IdLists } from './id-lists.js';
+import { findTrials } from './job-folders.js';
 import { JobSummaries } from './job-summary.js';
-import { failedToApply, summariseTests, type TestSummary, testsOf, type VerifierFolder, verdictOf } from './results.js';
+import { ReportReader } from './report-reader.js';
+import { archivedVerifierFolder, failedToApply, type TestSummary, testsOf, verdictOf } from './results.js';
 
-const TRIAL_FOLDERS = ['verifier', 'agent', 'artifacts'];
+/** How many trials' reports may be read ahead, on other threads. */
+const LEAD = 64;
 
-export function detect(root: string): boolean {
-  if (!isFolder(root)) return false;
-  for (const { folder, entries } of walkFolders(root, () => {})) {
-    if (!entries.some((entry) => entry.name === 'result.json' && entry.isFile())) continue;
-    if (readInside(root, path.join(folder, 'result.json'))?.includes('"trial_name"')) return true;
-  }
-  return false;
-}
-
-export function* readTrials(context: ReadContext, tasks: readonly Task[]): Generator<ArchivedTrial> {
-  const { root, report } = context;
+export async function* readTrials(context: ReadContext, tasks: readonly Task[]): AsyncGenerator<ArchivedTrial> {
   const taskIds = new Map(tasks.flatMap((task) => task.aliases.map((alias) => [alias, task.id] as const)));
   for (const task of tasks) taskIds.set(task.id, task.id);
-  const skip = (reason: string, folder: string, error?: unknown): void =>
-    report({ level: 'skipped', reason, place: folder || '.', detail: error ? messageOf(error) : undefined });
   const summaries = new JobSummaries();
-  const idLists = new IdLists();
-
-  for (const { folder, entries, prune } of walkFolders(root, (at, error) => skip('unreadable folder', at, error))) {
-    const has = (name: string): boolean => entries.some((entry) => entry.name === name);
-    if (has('task.toml')) {
-      prune();
-      continue;
+  const reports = new ReportReader(context);
+  const begun = findTrials(context, summaries, ({ location, name, content, result }) => {
+    const task = taskOf(result, taskIds);
+    const rewards = valueAt(result, 'verifier_result', 'rewards');
+    const record = { name, task, fingerprint: digestOf(content), ...recordOf(result, rewards) };
+    return { record, location, rewards, readSummary: reports.begin(location, rewards, task) };
+  });
+  try {
+    for (const { record, location, rewards, readSummary } of drawnAhead(begun, LEAD)) {
+      const trial = { ...record, ...(await readTrialFolder(context, location, rewards, readSummary)) };
+      summaries.addTrial(trial);
+      yield trial;
     }
-    // Whatever lies below a trial was within the agent's reach, so it is never searched for more trials.
-    const looksLikeTrial = folder !== '' && TRIAL_FOLDERS.some((name) => has(name) && !holdsJobs(root, folder, name));
-    if (looksLikeTrial) prune();
-    try {
-      const content = has('result.json') ? readInside(root, path.posix.join(folder, 'result.json')) : undefined;
-      const result = content && parseJson(content, 'result.json');
-      const name = stringAt(result, 'trial_name');
-      if (content && name) {
-        prune();
-        const trial = { name, fingerprint: digestOf(content), ...readTrial(context, folder, result, taskIds, idLists) };
-        summaries.addTrial(trial);
-        yield trial;
-      } else if (looksLikeTrial || (has('config.json') && configNamesTrial(root, folder))) {
-        const stray = fs.existsSync(path.join(root, folder, 'verifier/reward.json'));
-        const lack = content ? 'a result.json that has no trial_name' : 'no result.json';
-        skip(`${stray ? 'stray reward.json' : 'unfinished trial'} with ${lack}`, folder);
-      } else {
-        summaries.addJob(folder, result);
-        for (const entry of entries) {
-          const place = path.posix.join(folder, entry.name);
-          if (entry.isSymbolicLink() && isFolder(path.join(root, place))) skip('link, which is not followed', place);
-          else if (/\.(zip|tar|tgz|tar\.gz)$/i.test(entry.name)) skip('packed file; ingest it by its own path', place);
-        }
-      }
-    } catch (error) {
-      if (!(error instanceof UserError) && !(error instanceof Error && 'syscall' in error)) throw error;
-      skip('result.json that cannot be read', folder, error);
-    }
+  } finally {
+    await reports.close();
   }
-  for (const problem of summaries.differences()) report(problem);
+  for (const problem of summaries.differences()) context.report(problem);
 }
 
-/** Tells a folder of jobs that happens to be called `agent` or `artifacts` from a trial's own. */
-function holdsJobs(root: string, folder: string, name: string): boolean {
-  const siblings = listFolder(path.join(root, folder)).map((entry) => entry.name);
-  if (siblings.includes('result.json') || siblings.includes('config.json')) return false;
-  return detect(path.join(root, folder, name));
-}
-
-function configNamesTrial(root: string, folder: string): boolean {
-  return readInside(root, path.posix.join(folder, 'config.json'))?.includes('"trial_name"') ?? false;
-}
-
-function readTrial(
-  context: ReadContext,
-  location: string,
+function recordOf(
   result: unknown,
-  taskIds: ReadonlyMap<string, string>,
-  idLists: IdLists,
-): Omit<ArchivedTrial, 'name'> {
-  const task = taskOf(result, taskIds);
-  const rewards = valueAt(result, 'verifier_result', 'rewards');
+  rewards: unknown,
+): Pick<ArchivedTrial, 'system' | 'model' | 'verdicts' | 'exclusion' | 'facts'> {
   const graded = verdictOf(rewards);
   const exception = stringAt(result, 'exception_info', 'exception_type');
 
@@ -114,12 +68,10 @@ function readTrial(
   };
 
   return {
-    task,
     system: systemName(model, agent, effort),
     model,
     verdicts: { pass: 'verdict' in graded ? graded.verdict : 'fail' },
     exclusion: 'error' in graded ? [graded.error, exception].filter(Boolean).join(': ') : undefined,
-    ...readTrialFolder(context, location, rewards, idLists),
     facts: knownFacts(facts),
   };
 }
@@ -142,15 +94,15 @@ function taskOf(result: unknown, taskIds: ReadonlyMap<string, string>): string {
 }
 
 /** What the files in a trial's folder add to its record. */
-export function readTrialFolder(
-  { root, report, unlessUnchanged }: Pick<ReadContext, 'root' | 'report' | 'unlessUnchanged'>,
+export async function readTrialFolder(
+  { root, report }: Pick<ReadContext, 'root' | 'report'>,
   location: string,
   rewards: unknown,
-  idLists: IdLists,
-): Pick<ArchivedTrial, 'location' | 'submission' | 'regradable' | 'files' | keyof TestSummary> {
-  const leniently = <T>(reason: string, read: () => T): T | undefined => {
+  readSummary: () => Promise<TestSummary>,
+): Promise<Pick<ArchivedTrial, 'location' | 'submission' | 'regradable' | 'files' | keyof TestSummary>> {
+  const leniently = async <T>(reason: string, read: () => T | Promise<T>): Promise<T | undefined> => {
     try {
-      return read();
+      return await read();
     } catch (error) {
       report({ level: 'warning', reason, place: location || '.', detail: messageOf(error) });
       return undefined;
@@ -158,39 +110,26 @@ export function readTrialFolder(
   };
   const existing = (...names: string[]): string | undefined =>
     names.map((name) => path.posix.join(location, name)).find((file) => fs.existsSync(path.join(root, file)));
+  const hasReports = (): boolean => {
+    const folder = path.join(root, location, 'verifier/reports');
+    return fs.existsSync(folder) && listFolder(folder).some((entry) => entry.isFile());
+  };
 
-  const folder = archivedVerifierFolder(root, location);
-  const ctrf = existing('verifier/ctrf.json');
-  const readSummary = (): TestSummary => summariseTests(folder, rewards, idLists);
-  // Where there is a ctrf.json nothing else is read, and it is by far a trial's largest result file.
-  const tests = leniently('test report that cannot be read', () =>
-    ctrf && unlessUnchanged ? unlessUnchanged(path.join(root, ctrf), readSummary) : readSummary(),
-  );
-  const listed = tests?.requiredTests !== undefined;
+  const tests = await leniently('test report that cannot be read', readSummary);
   const patchFile = existing('artifacts/model.patch', 'artifacts/logs/artifacts/model.patch');
-  const patch = patchFile && leniently('submission that cannot be read', () => readInside(root, patchFile));
+  const patch = patchFile && (await leniently('submission that cannot be read', () => readInside(root, patchFile)));
+  const reported =
+    tests?.requiredTests !== undefined && (await leniently('test report that cannot be read', hasReports));
   return {
     location,
     submission: patch ? { kind: 'patch', content: patch } : undefined,
     ...tests,
-    regradable:
-      failedToApply(rewards) ||
-      (listed && listFolder(path.join(root, location, 'verifier/reports')).some((entry) => entry.isFile())),
+    regradable: failedToApply(rewards) || reported === true,
     files: {
       submission: patchFile,
       log: existing('verifier/test-stdout.txt', 'verifier/run.log', 'exception.txt'),
       trajectory: existing('agent/trajectory.json'),
     },
-  };
-}
-
-export function archivedVerifierFolder(root: string, location: string): VerifierFolder {
-  const folder = path.posix.join(location, 'verifier');
-  const filesIn = (below: string): string[] =>
-    listFolder(path.join(root, folder, below)).flatMap((entry) => (entry.isFile() ? [below + entry.name] : []));
-  return {
-    names: () => [...filesIn(''), ...filesIn('reports/')],
-    read: (name) => readInside(root, path.posix.join(folder, name)),
   };
 }
 

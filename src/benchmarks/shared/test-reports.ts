@@ -1,9 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
-import { SaxesParser } from 'saxes';
 import type { TestResult } from '../../audit/trial.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { arrayAt, parseJson, stringAt, valueAt } from '../../support/json.js';
+import { onFirstUse } from '../../support/on-first-use.js';
 import { decodeText } from '../../support/text.js';
+
+const saxes = onFirstUse<typeof import('saxes')>('saxes');
 
 /** With `withSuite`, an id is `suite.name` rather than the name alone. */
 export function readCtrf(content: Buffer, file: string, { withSuite = false } = {}): TestResult[] {
@@ -33,7 +35,7 @@ export function readJUnit(content: Buffer, file: string): TestResult[] {
   const tests: TestResult[] = [];
   let test: TestResult | undefined;
   let failure: string[] | undefined;
-  const parser = new SaxesParser();
+  const parser = new (saxes().SaxesParser)();
   parser.on('opentag', ({ name, attributes }) => {
     const element = name.slice(name.indexOf(':') + 1);
     if (element === 'testcase') {

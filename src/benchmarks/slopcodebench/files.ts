@@ -1,20 +1,20 @@
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { readInside } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { isObject, type JsonObject, parseJson } from '../../support/json.js';
+import { onFirstUse } from '../../support/on-first-use.js';
 import { decodeText } from '../../support/text.js';
 import type { ReadContext } from '../benchmark.js';
+
+const yaml = onFirstUse<typeof import('yaml')>('yaml');
 
 export type Report = ReadContext['report'];
 
 export function parseYaml(bytes: Buffer, file: string): JsonObject {
-  // Loaded on first use, since every command imports every format.
-  const yaml: typeof import('yaml') = createRequire(import.meta.url)('yaml');
   let value: unknown;
   try {
     // As the runner's own parser reads it: "no" is false, and a later key replaces an earlier one.
-    value = yaml.parse(decodeText(bytes), { logLevel: 'error', uniqueKeys: false, version: '1.1' });
+    value = yaml().parse(decodeText(bytes), { logLevel: 'error', uniqueKeys: false, version: '1.1' });
   } catch (error) {
     throw new UserError(`${file} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`);
   }

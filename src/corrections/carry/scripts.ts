@@ -1,11 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
-import picomatch from 'picomatch';
 import { VERIFIER } from '../../audit/task.js';
 import { UserError } from '../../support/errors.js';
+import { onFirstUse } from '../../support/on-first-use.js';
 import { escapeRegExp, lineAt } from '../../support/text.js';
 import { type FileTree, fileOf, type TreeFile } from '../../support/tree.js';
 import { applyEdits, type Edit, grammarOf, lineOf, withSyntax } from '../../syntax/parser.js';
+
+const picomatch = onFirstUse<typeof import('picomatch')>('picomatch');
 
 export interface Carry {
   /** Global. */
@@ -98,7 +100,7 @@ export function refuseLeftovers(name: string, code: string, leftovers: readonly 
 }
 
 function selects(file: string, glob: string): boolean {
-  return picomatch.isMatch(glob.includes('/') ? file : path.posix.basename(file), glob);
+  return picomatch().isMatch(glob.includes('/') ? file : path.posix.basename(file), glob);
 }
 
 /** A wildcard that selects the file by one name and not by the other would change what runs. */

@@ -1,13 +1,12 @@
-import { createRequire } from 'node:module';
 import type { Options } from 'csv-parse/sync';
 import { UserError } from '../errors.js';
+import { onFirstUse } from '../on-first-use.js';
 import { type Columns, likeliestHeader, type Page, TITLE_ROWS } from './header.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const lenient: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_count: true, trim: true };
 
-/** Loaded on first use, since every command imports the list of formats. */
-const csv = (): typeof import('csv-parse/sync') => createRequire(import.meta.url)('csv-parse/sync');
+const csv = onFirstUse<typeof import('csv-parse/sync')>('csv-parse/sync');
 
 /** The separator is the one under which a line gives the wanted titles, so what the cells hold cannot mislead. */
 export function readDelimited<Name extends string>(text: string, file: string, columns: Columns<Name>): Page {

@@ -1,4 +1,4 @@
-import { countTrials } from '../../../ingest/summary.js';
+import { countTrials } from '../../../audit/trial-counts.js';
 import { groupBy } from '../../../support/collections.js';
 import { compareText, count, sample } from '../../../support/text.js';
 import type { ReportData } from '../data.js';

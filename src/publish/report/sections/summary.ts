@@ -1,4 +1,4 @@
-import { countTrials } from '../../../ingest/summary.js';
+import { countTrials } from '../../../audit/trial-counts.js';
 import { unique } from '../../../support/collections.js';
 import { count } from '../../../support/text.js';
 import { trialsIn, unfinishedWork } from '../caveats.js';
