@@ -14,6 +14,8 @@ const namesBy = {
 
 const dimensions = Object.keys(namesBy) as (keyof typeof namesBy)[];
 
+const everything = (): boolean => true;
+
 /** Whether a trial is selected. A system may be named by its model alone. */
 export function selector(selection: Selection): (trial: Selectable) => boolean {
   const checks = dimensions.flatMap((dimension) =>
@@ -24,8 +26,14 @@ export function selector(selection: Selection): (trial: Selectable) => boolean {
       return [(trial: Selectable) => namesBy[dimension](trial).some(matches) === wanted];
     }),
   );
-  if (checks.length === 0) return () => true;
+  if (checks.length === 0) return everything;
   return (trial) => checks.every((check) => check(trial));
+}
+
+/** The selected trials. Where nothing is left out that is the list itself, since it may be long. */
+export function selected<T extends Selectable>(trials: T[], selection: Selection): T[] {
+  const isSelected = selector(selection);
+  return isSelected === everything ? trials : trials.filter(isSelected);
 }
 
 /** A mistyped name would quietly change a denominator, so each pattern that matches nothing is reported. */

@@ -1,7 +1,7 @@
-import { selector } from '../audit/population.js';
+import { selected } from '../audit/population.js';
 import { type Outcome, outcomeOf, type TrialSummary } from '../audit/trial.js';
 import type { Audit } from '../store/audit.js';
-import { unique } from '../support/collections.js';
+import { groupBy, unique } from '../support/collections.js';
 import { type Judgement, judge } from './judgement.js';
 import { inOrder, origins } from './queue-order.js';
 import type { RuleName } from './suggestion.js';
@@ -54,24 +54,29 @@ export interface QueueItem {
 }
 
 export function populationOf(audit: Audit, trials: TrialSummary[] = audit.catalog.summaries()): TrialSummary[] {
-  return trials.filter(selector(audit.settings.population));
+  return selected(trials, audit.settings.population);
 }
 
 /** The trials to review, the likeliest to matter first. It uses what the last triage found, and runs no rule itself. */
 export function queue(audit: Audit, filter: QueueFilter = {}, tags: TagBook = new TagBook(audit)): QueueItem[] {
   const { tasks, systems, sources, outcomes = ['fail'] } = filter;
   const trials = filter.everySource ? audit.catalog.summaries() : populationOf(audit);
-  const listed = trials
-    .filter((trial) => outcomes.includes(outcomeOf(trial)))
-    .filter(selector({ tasks, systems, sources }));
-  const triaged = new Map(unique(listed.map(({ task }) => task)).map((task) => [task, readTriaged(audit, task)]));
+  const listed = selected(trials, { tasks, systems, sources }).filter((trial) => outcomes.includes(outcomeOf(trial)));
   const under = origins(listed, (task) => audit.catalog.trialsOfTask(task));
-  const items = listed
-    .map((trial) => itemOf(trial, tags, triaged.get(trial.task)?.get(trial.id), trial.beganIn && under.get(trial.id)))
-    .filter((item) => filter.tags?.includes(item.tag) ?? true)
-    .filter((item) => filter.reviewer === undefined || item.reviewers.includes(filter.reviewer))
-    .filter((item) => filter.rules?.some((rule) => item.rules.includes(rule)) ?? true)
-    .filter((item) => filter.groups?.includes(item.group ?? '') ?? true);
+  const isWanted = (item: QueueItem): boolean =>
+    (filter.tags?.includes(item.tag) ?? true) &&
+    (filter.reviewer === undefined || item.reviewers.includes(filter.reviewer)) &&
+    (filter.rules?.some((rule) => item.rules.includes(rule)) ?? true) &&
+    (filter.groups?.includes(item.group ?? '') ?? true);
+  const items: QueueItem[] = [];
+  // Task by task, as they are ordered and printed, which keeps a long queue's items together in memory.
+  for (const [task, own] of groupBy(listed, (trial) => trial.task)) {
+    const triaged = readTriaged(audit, task);
+    for (const trial of own) {
+      const item = itemOf(trial, tags, triaged.get(trial.id), trial.beganIn && under.get(trial.id));
+      if (isWanted(item)) items.push(item);
+    }
+  }
   return inOrder(items, taskSuspicion(trials));
 }
 
@@ -87,7 +92,7 @@ function itemOf(trial: TrialSummary, tags: TagBook, cached: Triaged | undefined,
     system: trial.system,
     source: trial.source,
     outcome: outcomeOf(trial),
-    tag: tags.judgement(trial),
+    tag: records.length > 0 ? tags.judgement(trial) : null,
     modelTag: uncounted.length > 0 ? judge(uncounted, []) : undefined,
     reviewers: records.length > 0 ? unique(records.map((record) => record.reviewer)) : [],
     note: records.findLast((record) => record.note)?.note,
