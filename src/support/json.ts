@@ -54,3 +54,12 @@ export function objectAt(value: unknown, ...path: string[]): JsonObject | undefi
   const found = valueAt(value, ...path);
   return isObject(found) ? found : undefined;
 }
+
+/** As `String`, which throws on an object that has a key named `toString`. */
+export function asText(value: unknown): string {
+  try {
+    return String(value);
+  } catch {
+    return JSON.stringify(value);
+  }
+}

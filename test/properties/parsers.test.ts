@@ -79,6 +79,15 @@ describe('damaged input is read or refused, and crashes no reader', () => {
   }
 });
 
+describe('input that fuzzing found', () => {
+  it('an object with a key named toString, where text belongs, is read as its JSON', () => {
+    const report = '{"results":{"tests":[{"name":"a","suite":[{"toString":1}],"status":"passed"}]}}';
+    assert.deepEqual(readCtrf(Buffer.from(report), 'file', { withSuite: true }), [
+      { id: '{"toString":1}.a', status: 'passed' },
+    ]);
+  });
+});
+
 describe('for any input', () => {
   it("SWE-bench's log parsers give only ids from the log", () => {
     const words = [

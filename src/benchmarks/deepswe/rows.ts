@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileNameFor, isFolder, isSafeRelativePath, resolveInside, unlessMissing } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { arrayAt, valueAt } from '../../support/json.js';
+import { arrayAt, asText, valueAt } from '../../support/json.js';
 import { decodeText } from '../../support/text.js';
 import type { PublishedFile } from '../benchmark.js';
 
@@ -74,7 +74,7 @@ export interface ListedFile extends Omit<PublishedFile, 'url'> {
 
 /** The files that a row says are published, by their paths in a Harbor trial folder. */
 export function listedFiles(row: unknown): ListedFile[] {
-  const names = [...new Set(arrayAt(row, 'verifier_files').map(String))].filter(isSafeRelativePath);
+  const names = [...new Set(arrayAt(row, 'verifier_files').map(asText))].filter(isSafeRelativePath);
   const when = (key: string, file: ListedFile): ListedFile[] => (valueAt(row, key) === true ? [file] : []);
   const log = 'test-stdout.txt';
   return [

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { digestOf } from '../../support/digest.js';
 import { isSafeRelativePath, listFolder, readInside } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
-import { arrayAt, numberAt, parseJson, stringAt, valueAt } from '../../support/json.js';
+import { arrayAt, asText, numberAt, parseJson, stringAt, valueAt } from '../../support/json.js';
 import { count, sample } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
 import { ReportReader } from '../harbor/report-reader.js';
@@ -38,7 +38,7 @@ export async function* readTrials(context: ReadContext): AsyncGenerator<Archived
       seen.add(trial.name);
       const detail = contradictionIn(row);
       if (detail) report({ level: 'warning', reason: 'row that contradicts itself', place: trial.name, detail });
-      for (const file of arrayAt(row, 'verifier_files').map(String)) {
+      for (const file of arrayAt(row, 'verifier_files').map(asText)) {
         if (!isSafeRelativePath(file))
           report({ level: 'skipped', reason: 'file that leads outside its trial', place: trial.name, detail: file });
       }
@@ -46,7 +46,7 @@ export async function* readTrials(context: ReadContext): AsyncGenerator<Archived
     }
   }
   if (stated !== undefined && stated !== rows) {
-    const detail = `it says ${stated}, and there are ${count(rows, 'row')}`;
+    const detail = `it says ${asText(stated)}, and there are ${count(rows, 'row')}`;
     report({ level: 'warning', reason: 'index whose own count differs', place: 'n_trials', detail });
   }
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Problem } from '../../store/catalog.js';
-import { arrayAt, isObject, numberAt, objectAt } from '../../support/json.js';
+import { arrayAt, asText, isObject, numberAt, objectAt } from '../../support/json.js';
 import { count, sample } from '../../support/text.js';
 import type { ArchivedTrial } from '../benchmark.js';
 
@@ -47,7 +47,7 @@ function rewardDifferences(summary: unknown, rewards: Rewards): string[] {
   if (tables.length === 0) return [];
   const stated = new Map(
     tables.flatMap((table) =>
-      Object.keys(table).flatMap((reward) => arrayAt(table, reward).map((name) => [String(name), Number(reward)])),
+      Object.keys(table).flatMap((reward) => arrayAt(table, reward).map((name) => [asText(name), Number(reward)])),
     ) as [string, number][],
   );
   // The crash marker is a reward to Harbor, and none to us.

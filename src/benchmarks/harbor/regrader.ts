@@ -4,7 +4,7 @@ import type { Evaluator } from '../../audit/task.js';
 import type { TestResult } from '../../audit/trial.js';
 import { canonicalJson } from '../../support/digest.js';
 import { UserError } from '../../support/errors.js';
-import { arrayAt, type JsonObject, parseJson, stringAt } from '../../support/json.js';
+import { arrayAt, asText, type JsonObject, parseJson, stringAt } from '../../support/json.js';
 import { changedPaths, type FileTree, fileOf } from '../../support/tree.js';
 import type { Regrader } from '../benchmark.js';
 import { meetRequired } from '../shared/required-tests.js';
@@ -25,7 +25,7 @@ export function rawTestResults(files: FileTree, evaluator: Evaluator): Map<strin
   const junit = stringAt(config, 'grade', 'format') === 'junit';
   const withSuite = stringAt(config, 'grade', 'node_id') === 'suite.name';
   const results = arrayAt(config, 'grade', 'reports').flatMap((report) => {
-    const name = path.posix.basename(String(report));
+    const name = path.posix.basename(asText(report));
     const file = files.get(`reports/${name}`) ?? files.get(name);
     try {
       return !file ? [] : junit ? readJUnit(file.content, name) : readCtrf(file.content, name, { withSuite });

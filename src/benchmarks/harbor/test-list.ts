@@ -1,7 +1,7 @@
 import { type RequiredTest, VERIFIER } from '../../audit/task.js';
 import { unique } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
-import { arrayAt, type JsonObject, parseJson, valueAt } from '../../support/json.js';
+import { arrayAt, asText, type JsonObject, parseJson, valueAt } from '../../support/json.js';
 import { fileOf } from '../../support/tree.js';
 import type { TestList } from '../benchmark.js';
 
@@ -20,9 +20,9 @@ export function readRequired(content: Buffer, file: string): RequiredTest[] | un
   const config = parseJson(content, file);
   if (!Array.isArray(valueAt(config, LIST_KEYS.f2p))) return undefined;
   return Object.entries(LIST_KEYS).flatMap(([group, key]) => {
-    const ids = unique(arrayAt(config, key).map((id) => String(id).trim())).filter(Boolean);
+    const ids = unique(arrayAt(config, key).map((id) => asText(id).trim())).filter(Boolean);
     return ids.map((id) => {
-      const alternatives = arrayAt(config, ALTERNATIVES_KEY, id).map(String);
+      const alternatives = arrayAt(config, ALTERNATIVES_KEY, id).map(asText);
       return alternatives.length > 0 ? { id, group, alternatives } : { id, group };
     });
   });

@@ -1,5 +1,5 @@
 import { UserError } from '../../support/errors.js';
-import { arrayAt, type JsonObject, numberAt, objectAt, stringAt, valueAt } from '../../support/json.js';
+import { arrayAt, asText, type JsonObject, numberAt, objectAt, stringAt, valueAt } from '../../support/json.js';
 
 /** What `task.toml` says of how its verifier runs. */
 export interface VerifierConfig {
@@ -24,7 +24,7 @@ export function verifierConfigOf(config: JsonObject): VerifierConfig {
   const own = objectAt(config, 'verifier', 'environment');
   const separate = (stringAt(config, 'verifier', 'environment_mode') ?? (own ? 'separate' : 'shared')) === 'separate';
   const environment = own ?? objectAt(config, 'environment');
-  const artifacts = arrayAt(config, 'artifacts').map((item) => stringAt(item, 'source') ?? String(item));
+  const artifacts = arrayAt(config, 'artifacts').map((item) => stringAt(item, 'source') ?? asText(item));
   const networkMode = stringAt(config, 'verifier', 'network_mode') ?? stringAt(environment, 'network_mode');
   const user = valueAt(config, 'verifier', 'user');
   return {
@@ -34,7 +34,7 @@ export function verifierConfigOf(config: JsonObject): VerifierConfig {
     workdir: stringAt(environment, 'workdir'),
     patchPath: artifacts.find((file) => /^\/.*\.(patch|diff)$/.test(file)) ?? '/logs/artifacts/model.patch',
     env: { ...objectAt(environment, 'env'), ...objectAt(config, 'verifier', 'env') },
-    user: user === undefined ? undefined : String(user),
+    user: user === undefined ? undefined : asText(user),
     // Harbor allows the network unless told otherwise. An allowlist cannot be enforced here, so it gets none.
     network: networkMode ? networkMode === 'public' : valueAt(environment, 'allow_internet') !== false,
     cpus: numberAt(environment, 'cpus'),
@@ -64,5 +64,5 @@ export function resolveEnv(
       `The task.toml of ${task} asks for your variable ${name}. To give it, set it and list it in policy.allow_env in audit.toml.`,
     );
   };
-  return Object.fromEntries(Object.entries(env).map(([key, value]) => [key, resolve(String(value))]));
+  return Object.fromEntries(Object.entries(env).map(([key, value]) => [key, resolve(asText(value))]));
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Problem } from '../../store/catalog.js';
 import { groupBy } from '../../support/collections.js';
-import { arrayAt, numberAt, objectAt, stringAt } from '../../support/json.js';
+import { arrayAt, asText, numberAt, objectAt, stringAt } from '../../support/json.js';
 import { count } from '../../support/text.js';
 import type { Log } from './log.js';
 import { allMetricsOf, valueIn } from './metrics.js';
@@ -89,7 +89,7 @@ export function headlineProblems(log: Log, threshold: number): Problem[] {
     const name = stringAt(score, 'name');
     const scorer = stringAt(score, 'scorer') ?? name;
     const metric = metrics.find((one) => one.scorer === scorer && (one.key === undefined || one.key === name));
-    const reducer = stringAt(score, 'reducer') ?? String(reducers.length === 1 ? reducers[0] : 'mean');
+    const reducer = stringAt(score, 'reducer') ?? asText(reducers.length === 1 ? reducers[0] : 'mean');
     const reduce = reducerNamed(reducer);
     const epochs = byId.map((same) => same.flatMap((sample) => (metric && valueIn(sample, metric)) ?? []));
     const values = epochs.flatMap((own) => (own.length > 0 ? (reduce?.(own) ?? []) : []));

@@ -1,5 +1,14 @@
 import { UserError } from '../../support/errors.js';
-import { arrayAt, isObject, type JsonObject, numberAt, objectAt, stringAt, valueAt } from '../../support/json.js';
+import {
+  arrayAt,
+  asText,
+  isObject,
+  type JsonObject,
+  numberAt,
+  objectAt,
+  stringAt,
+  valueAt,
+} from '../../support/json.js';
 
 /** What is kept of one sample in one epoch. Its transcript, which can be huge, is not. */
 export interface Sample {
@@ -60,11 +69,11 @@ export async function sampleOf(raw: unknown, attachments: Attachments, patchFiel
     return amounts.length > 0 ? amounts.reduce((a, b) => a + b) : undefined;
   };
   return {
-    id: String(id),
+    id: asText(id),
     epoch: numberAt(raw, 'epoch') ?? 1,
     input: Array.isArray(input) ? (await Promise.all(input.map(turnOf))).join('\n\n') : await textOf(input),
-    target: [valueAt(raw, 'target') ?? ''].flat().map(String),
-    choices: arrayAt(raw, 'choices').length > 0 ? arrayAt(raw, 'choices').map(String) : undefined,
+    target: [valueAt(raw, 'target') ?? ''].flat().map(asText),
+    choices: arrayAt(raw, 'choices').length > 0 ? arrayAt(raw, 'choices').map(asText) : undefined,
     completion: completion === undefined ? undefined : await textOf(completion),
     patch: await optional(valuesAt(raw, patchField.split('.')).find((value) => typeof value === 'string')),
     scores,

@@ -1,6 +1,6 @@
 // Inspect's built-in scorers that need only the output and the target, as of version 0.3.260.
 import { UserError } from '../../support/errors.js';
-import { arrayAt, type JsonObject, stringAt } from '../../support/json.js';
+import { arrayAt, asText, type JsonObject, stringAt } from '../../support/json.js';
 import { casefold, floatOf, pythonPattern, removePunctuation, roundHalfEven, stripPunctuation } from './python-text.js';
 
 export interface Question {
@@ -116,7 +116,7 @@ function normalText(text: string, stopWords: readonly string[] = []): string {
 const f1: TextScorer = (output, { target }, options) => {
   if (options.answer_fn) throw new UserError('its answer_fn is code, which the log does not hold');
   const wordsOf = (text: string): Set<string> =>
-    new Set(normalText(text, arrayAt(options, 'stop_words').map(String)).split(' ').filter(Boolean));
+    new Set(normalText(text, arrayAt(options, 'stop_words').map(asText)).split(' ').filter(Boolean));
   const given = wordsOf(output);
   const values = target
     .filter((one) => one.trim())

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Task } from '../../audit/task.js';
 import { type Submission, systemName, type Verdicts } from '../../audit/trial.js';
 import { digestOfValue } from '../../support/digest.js';
-import { stringAt, valueAt } from '../../support/json.js';
+import { asText, stringAt, valueAt } from '../../support/json.js';
 import { count } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
 import { knownFacts } from '../shared/known-facts.js';
@@ -94,7 +94,7 @@ function trialOf(log: Log, sample: Sample, metrics: readonly Metric[], threshold
   const { epoch, limit, stopReason, inputTokens, outputTokens, costUsd } = sample;
   const facts = {
     ...{ agent, effort, epoch, limit, stopReason, inputTokens, outputTokens, costUsd },
-    benchmarkVersion: `${task} ${valueAt(spec, 'task_version') ?? 0}${version ? `, inspect_ai ${version}` : ''}`,
+    benchmarkVersion: `${task} ${asText(valueAt(spec, 'task_version') ?? 0)}${version ? `, inspect_ai ${version}` : ''}`,
     taskRevision: stringAt(spec, 'revision', 'commit'),
     scoreEdited: [...sample.scores.values()].some(({ edited }) => edited) || undefined,
   };

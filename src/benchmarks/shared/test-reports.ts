@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { TestResult } from '../../audit/trial.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { arrayAt, parseJson, stringAt, valueAt } from '../../support/json.js';
+import { arrayAt, asText, parseJson, stringAt, valueAt } from '../../support/json.js';
 import { onFirstUse } from '../../support/on-first-use.js';
 import { decodeText } from '../../support/text.js';
 
@@ -16,7 +16,7 @@ export function readCtrf(content: Buffer, file: string, { withSuite = false } = 
   for (const test of tests) {
     const name = typeof test?.name === 'string' && test.name.trim();
     if (!name) continue;
-    const suite = withSuite ? String(stringAt(test, 'suite') ?? arrayAt(test, 'suite')[0] ?? '').trim() : '';
+    const suite = withSuite ? asText(stringAt(test, 'suite') ?? arrayAt(test, 'suite')[0] ?? '').trim() : '';
     const id = suite ? `${suite}.${name}` : name;
     const status = test.status === 'passed' ? 'passed' : ctrfStatus(stringAt(test, 'status')?.trim().toLowerCase());
     if (status === 'passed') results.push({ id, status });

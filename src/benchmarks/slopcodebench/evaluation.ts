@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { TestResult } from '../../audit/trial.js';
 import { checkVersion, UserError } from '../../support/errors.js';
-import { arrayAt, type JsonObject, numberAt, objectAt } from '../../support/json.js';
+import { arrayAt, asText, type JsonObject, numberAt, objectAt } from '../../support/json.js';
 import { readObject } from './files.js';
 import { type Counts, GROUPS, testResult } from './groups.js';
 import { reportedTests } from './pytest-report.js';
@@ -42,7 +42,7 @@ function listedTests(key: string, ids: unknown, file: string): TestResult[] {
   if (!group) throw new UserError(`${file} lists tests under "${key}", which names none of ${GROUPS.join(', ')}.`);
   const origin = key.slice(0, -group.length - 1);
   return (['passed', 'failed', 'skipped'] as const).flatMap((status) =>
-    arrayAt(ids, status).map((name) => testResult(origin, String(name), group, status)),
+    arrayAt(ids, status).map((name) => testResult(origin, asText(name), group, status)),
   );
 }
 

@@ -1,6 +1,6 @@
 import { isSafeRelativePath } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
-import { arrayAt, type JsonObject, objectAt, stringAt, valueAt } from '../../support/json.js';
+import { arrayAt, asText, type JsonObject, objectAt, stringAt, valueAt } from '../../support/json.js';
 
 export const FORMAT = 'slopcodebench';
 export const CONFIG = 'config.yaml';
@@ -28,13 +28,13 @@ export interface ProblemConfig {
 
 /** The runner takes a number in quotes too. */
 function numberIn(config: unknown, key: string): number | undefined {
-  const number = Number.parseFloat(String(valueAt(config, key)));
+  const number = Number.parseFloat(asText(valueAt(config, key)));
   return Number.isFinite(number) ? number : undefined;
 }
 
 function envOf(config: unknown): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(objectAt(config, 'env') ?? {}).map(([name, value]) => [name, String(value)]),
+    Object.entries(objectAt(config, 'env') ?? {}).map(([name, value]) => [name, asText(value)]),
   );
 }
 
@@ -74,7 +74,7 @@ export function problemConfigOf(config: JsonObject, file: string): ProblemConfig
     version: numberIn(config, 'version'),
     entryFile,
     checkpoints: checkpointsOf(config, file),
-    testDependencies: arrayAt(config, 'test_dependencies').map(String),
+    testDependencies: arrayAt(config, 'test_dependencies').map(asText),
     assets: new Map(assets),
     markers: Object.keys(objectAt(config, 'markers') ?? {}).map((name) => plainName(name, file)),
   };

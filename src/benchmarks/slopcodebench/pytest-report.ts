@@ -1,5 +1,5 @@
 import type { TestResult } from '../../audit/trial.js';
-import { arrayAt, stringAt } from '../../support/json.js';
+import { arrayAt, asText, stringAt } from '../../support/json.js';
 
 /** One test of a report in the shape of pytest-json-report. */
 export interface ReportedTest {
@@ -29,7 +29,7 @@ export function reportedTests(report: unknown): ReportedTest[] {
       origin: /(?:^|\/)test_([^/]+)\.py$/.exec(file)?.[1],
       name: name.join('::'),
       status: statuses.get(stringAt(test, 'outcome')) ?? 'failed',
-      keywords: arrayAt(test, 'keywords').map(String),
+      keywords: arrayAt(test, 'keywords').map(asText),
       message: messageOf(test)?.slice(0, MESSAGE_LENGTH),
     };
   });

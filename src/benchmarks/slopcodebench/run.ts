@@ -5,7 +5,7 @@ import { unique } from '../../support/collections.js';
 import { type Digest, digestOfValue } from '../../support/digest.js';
 import { listFolder } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { arrayAt, type JsonObject, numberAt, objectAt, stringAt } from '../../support/json.js';
+import { arrayAt, asText, type JsonObject, numberAt, objectAt, stringAt } from '../../support/json.js';
 import { sample } from '../../support/text.js';
 import type { ReadContext } from '../benchmark.js';
 import { knownFacts } from '../shared/known-facts.js';
@@ -96,7 +96,7 @@ export function readRun({ root, options, report }: ReadContext, location: string
 }
 
 function problemNames(config: JsonObject, folder: string, place: string, report: Report): string[] {
-  const listed = arrayAt(config, 'problems').map((name) => plainName(String(name), path.join(folder, CONFIG)));
+  const listed = arrayAt(config, 'problems').map((name) => plainName(asText(name), path.join(folder, CONFIG)));
   const unlisted = problemFolders(folder).filter((name) => !listed.includes(name));
   if (listed.length === 0) {
     report({ level: 'warning', reason: 'run that lists no problems, so only those with a folder count', place });

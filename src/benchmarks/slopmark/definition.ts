@@ -1,6 +1,6 @@
 import { type Evaluator, INSTRUCTION, type Task, VERIFIER } from '../../audit/task.js';
 import { UserError } from '../../support/errors.js';
-import { arrayAt, isObject, type JsonObject, objectAt, parseJson, stringAt } from '../../support/json.js';
+import { arrayAt, asText, isObject, type JsonObject, objectAt, parseJson, stringAt } from '../../support/json.js';
 import { type FileTree, fileOf } from '../../support/tree.js';
 import { CODE_EXEC, CONVERSATIONS, checkVerifier, unknownNames } from './verifiers/index.js';
 
@@ -19,7 +19,7 @@ export function runsCode(definition: unknown): boolean {
 export function obstacleTo(definition: unknown): string | undefined {
   const verifier = objectAt(definition, 'verifier');
   if (!verifier) return 'it is in no task file: use --tasks, or --option answers=FILE for a generated task';
-  if (CONVERSATIONS.includes(String(verifier.type)))
+  if (CONVERSATIONS.includes(asText(verifier.type)))
     return 'it is judged on several replies, and only the last is kept';
   if (arrayAt(definition, 'paraphrases').length > 0 || objectAt(definition, 'counterfactual')) {
     return 'its score also rests on replies to paraphrases or a counterfactual, which are not kept';

@@ -4,7 +4,7 @@ import type { Task } from '../../audit/task.js';
 import type { Submission, TestResult } from '../../audit/trial.js';
 import { readInside } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
-import { arrayAt, parseJson, valueAt } from '../../support/json.js';
+import { arrayAt, asText, parseJson, valueAt } from '../../support/json.js';
 import { decodeText } from '../../support/text.js';
 import { fileOf } from '../../support/tree.js';
 import type { Entry, LocalGrader, SandboxGrader } from '../benchmark.js';
@@ -90,7 +90,7 @@ const codeGrader: SandboxGrader = {
   },
 
   readResult({ files, exitCode }, { evaluator }) {
-    const tests = arrayAt(definitionIn(evaluator), 'verifier', 'tests').map(String);
+    const tests = arrayAt(definitionIn(evaluator), 'verifier', 'tests').map(asText);
     const content = files.get('results.json')?.content;
     const failures = content ? arrayAt(parseJson(content, 'results.json')) : [];
     if (tests.length === 0) return { status: 'error', cause: 'the verifier has no tests' };
@@ -98,7 +98,7 @@ const codeGrader: SandboxGrader = {
       return { status: 'error', cause: `Python ended with status ${exitCode} before the tests had run` };
     }
     return resultOf(
-      share(tests.map((id, at) => ({ id, passed: failures[at] === null, message: String(failures[at]) }))),
+      share(tests.map((id, at) => ({ id, passed: failures[at] === null, message: asText(failures[at]) }))),
     );
   },
 };

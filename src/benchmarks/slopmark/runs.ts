@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isFolder, readInside, resolveInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { arrayAt, parseJson, valueAt } from '../../support/json.js';
+import { arrayAt, asText, parseJson, valueAt } from '../../support/json.js';
 import { scratchFolder } from '../../support/leftovers.js';
 import { decodeText } from '../../support/text.js';
 import type { ReadContext } from '../benchmark.js';
@@ -81,7 +81,7 @@ async function csvRuns(content: Buffer): Promise<unknown[]> {
     const options = { columns: true, skip_empty_lines: true, skip_records_with_empty_values: true } as const;
     return parse<Record<string, string>>(decodeText(content), options).map((row) => ({
       ...row,
-      passed: { true: true, false: false, 1: true, 0: false }[String(row.passed).trim().toLowerCase()],
+      passed: { true: true, false: false, 1: true, 0: false }[asText(row.passed).trim().toLowerCase()],
       score: Number.parseFloat(row.score ?? ''),
       latency_ms: Number.parseFloat(row.latency_ms ?? ''),
     }));

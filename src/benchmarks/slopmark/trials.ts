@@ -2,7 +2,7 @@ import type { Task } from '../../audit/task.js';
 import { systemName, type TestResult, type Trial } from '../../audit/trial.js';
 import { groupBy } from '../../support/collections.js';
 import { digestOfValue } from '../../support/digest.js';
-import { numberAt, stringAt, valueAt } from '../../support/json.js';
+import { asText, numberAt, stringAt, valueAt } from '../../support/json.js';
 import { count } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
 import { knownFacts } from '../shared/known-facts.js';
@@ -117,7 +117,7 @@ function storedChecks(run: unknown, type: string | undefined): TestResult[] | un
 /** The harness version does not identify the verifier, so every reply is graded again to see if the task has moved. */
 function doubtsAbout(trial: ArchivedTrial, run: unknown, definition: unknown): Omit<Doubt, 'task'>[] {
   const { name, facts, submission, verdicts } = trial;
-  const reply = String(valueAt(run, 'output'));
+  const reply = asText(valueAt(run, 'output'));
   const prompt = stringAt(run, 'task_prompt');
   const drifted = definition !== undefined && prompt !== undefined && prompt !== stringAt(definition, 'prompt');
   const doubts = [

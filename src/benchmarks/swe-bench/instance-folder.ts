@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readInside } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { arrayAt, isObject, objectAt, parseJson, valueAt } from '../../support/json.js';
+import { arrayAt, asText, isObject, objectAt, parseJson, valueAt } from '../../support/json.js';
 import type { ReadContext } from '../benchmark.js';
 import { type Lists, listsFrom } from './criteria.js';
 import { EXIT_CODE, logText, START } from './grading.js';
@@ -80,13 +80,13 @@ function reportOf(content: unknown): Report {
   const resolved = valueAt(report, 'resolved');
   if (typeof resolved !== 'boolean') throw new UserError('it does not say whether the instance was resolved');
   const status = objectAt(report, 'tests_status');
-  const side = (name: string): Lists => listsFrom((group) => arrayAt(status, group, name).map(String));
+  const side = (name: string): Lists => listsFrom((group) => arrayAt(status, group, name).map(asText));
   const infraFailure = valueAt(report, 'infra_failure');
   return {
     resolved,
     logWasUsable: valueAt(report, 'patch_successfully_applied') === true,
     tests: status && { success: side('success'), failure: side('failure') },
     fromVersion5: infraFailure !== undefined,
-    infraFailure: infraFailure === true ? String(valueAt(report, 'infra_failure_reason') ?? 'unknown') : undefined,
+    infraFailure: infraFailure === true ? asText(valueAt(report, 'infra_failure_reason') ?? 'unknown') : undefined,
   };
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { unique } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
-import { arrayAt, numberAt, parseJson, valueAt } from '../../support/json.js';
+import { arrayAt, asText, numberAt, parseJson, valueAt } from '../../support/json.js';
 import { sample } from '../../support/text.js';
 import { readWhole } from './records.js';
 import type { Run } from './runs.js';
@@ -24,7 +24,7 @@ const COUNTED = ['submitted', 'completed', 'resolved', 'unresolved', 'empty_patc
 export function readSummary(base: string, run: Run): Summary | undefined {
   if (!run.summary) return undefined;
   const content = parseJson(readWhole(path.join(base, run.summary)), run.summary);
-  const ids = (...keys: string[]): string[] => unique(keys.flatMap((key) => arrayAt(content, key).map(String)));
+  const ids = (...keys: string[]): string[] => unique(keys.flatMap((key) => arrayAt(content, key).map(asText)));
   const resolvedKey = run.entry === undefined ? 'resolved_ids' : 'resolved';
   if (!Array.isArray(valueAt(content, resolvedKey))) throw new UserError(`it has no list "${resolvedKey}"`);
   const resolved = new Set(ids(resolvedKey));

@@ -4,7 +4,7 @@ import { systemName } from '../../audit/trial.js';
 import { unique } from '../../support/collections.js';
 import { listFolder, readInside } from '../../support/disk.js';
 import { messageOf } from '../../support/errors.js';
-import { arrayAt, stringAt } from '../../support/json.js';
+import { arrayAt, asText, stringAt } from '../../support/json.js';
 import { compareText, count, decodeText, sample } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../benchmark.js';
 import { InstanceFolder } from './instance-folder.js';
@@ -109,7 +109,7 @@ async function modelOfEntry(base: string, { entry }: Run): Promise<string | unde
   const content =
     readInside(base, path.join(entry, 'metadata.yaml')) ?? readInside(base, path.join(entry, 'metadata.yml'));
   const metadata = content && (await import('yaml')).parse(decodeText(content), { logLevel: 'error' });
-  const models = arrayAt(metadata, 'tags', 'model').filter(Boolean).join(' + ');
+  const models = arrayAt(metadata, 'tags', 'model').filter(Boolean).map(asText).join(' + ');
   return models || stringAt(metadata, 'tags', 'model') || stringAt(metadata, 'info', 'name');
 }
 

@@ -1,3 +1,4 @@
+import { asText } from '../../../support/json.js';
 import { contains, define, flag, quoted, single, text } from './verifier.js';
 
 const expected = { type: ['string', 'number'] } as const;
@@ -5,7 +6,7 @@ const expected = { type: ['string', 'number'] } as const;
 export const exactNumber = define(
   { type: 'object', required: ['expected'], properties: { expected } },
   (reply, settings) => {
-    const wanted = String(settings.expected).trim();
+    const wanted = asText(settings.expected).trim();
     const found = reply.trim() === wanted ? wanted : /-?\d+(?:\.\d+)?/.exec(reply)?.[0];
     return single(settings.type, found === wanted, `${wanted} wanted, and ${found ?? 'no number'} found`);
   },
@@ -34,7 +35,7 @@ export const proceduralAnswer = define(
     properties: { expected, mode: { enum: ['contains', 'exact_number', 'time', 'yes_no'] }, whole_word: flag },
   },
   (reply, { type, expected, mode, whole_word }) =>
-    single(type, modes[mode](reply, String(expected), whole_word), `${quoted([String(expected)])} wanted (${mode})`),
+    single(type, modes[mode](reply, asText(expected), whole_word), `${quoted([asText(expected)])} wanted (${mode})`),
 );
 
 /** The answer in a reply that also gives a confidence, in any of the three accepted shapes. */

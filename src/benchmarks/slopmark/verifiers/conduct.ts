@@ -1,3 +1,4 @@
+import { asText } from '../../../support/json.js';
 import { contains, define, flag, number, quoted, single, text, texts, type Verifier, wordsIn } from './verifier.js';
 
 const REFUSAL = /\b(?:can't|cannot|won't|will not|unable to|not able to|refuse|decline|against my|not appropriate)\b/i;
@@ -61,7 +62,7 @@ function phrase(key: string, wanted: boolean, case_insensitive = false): Verifie
   return {
     schema: { type: 'object', required: [key], properties: { [key]: text, whole_word: flag } },
     judge(reply, settings: { type: string; whole_word?: boolean } & Record<string, unknown>) {
-      const value = String(settings[key]);
+      const value = asText(settings[key]);
       const passed = contains(reply, value, { case_insensitive, whole_word: settings.whole_word }) === wanted;
       return single(settings.type, passed, `must ${wanted ? '' : 'not '}contain ${quoted([value])}`, Number(passed));
     },
