@@ -30,6 +30,7 @@ export interface RequiredTest {
 }
 
 export function digestOfTestIds(tests: readonly { id: string }[]): Digest {
+  // The same as `digestOfValue` for a list of strings, without its call for each of thousands of ids.
   return digestOf(JSON.stringify([...new Set(tests.map((test) => test.id))].sort()));
 }
 
