@@ -9,15 +9,20 @@ export interface TrialCounts {
 }
 
 export function countTrials(trials: readonly TrialSummary[]): TrialCounts {
+  return countBunches(trials.map((trial) => ({ trial, count: 1 })));
+}
+
+/** Each trial stands for `count` of its task and outcome. */
+export function countBunches(bunches: readonly { trial: TrialSummary; count: number }[]): TrialCounts {
   const totals = { pass: 0, fail: 0, excluded: 0 };
   const tasks = new Set<string>();
-  for (const trial of trials) {
-    totals[outcomeOf(trial)]++;
+  for (const { trial, count } of bunches) {
+    totals[outcomeOf(trial)] += count;
     tasks.add(trial.task);
   }
   return {
     tasks: tasks.size,
-    trials: trials.length,
+    trials: totals.pass + totals.fail + totals.excluded,
     passes: totals.pass,
     failures: totals.fail,
     excluded: totals.excluded,

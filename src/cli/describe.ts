@@ -1,5 +1,6 @@
-import yargs, { type Argv } from 'yargs';
+import type { Argv } from 'yargs';
 import { type Command, type GlobalOptions, globalOptions } from './command.js';
+import { newParser } from './parser.js';
 
 export interface OptionDescription {
   name: string;
@@ -26,7 +27,7 @@ interface Declarations {
 
 /** The flags that a command declares, for completion and for the reference. */
 export function optionsOf(command: Pick<Command, 'configure'>): OptionDescription[] {
-  const parser: Argv<GlobalOptions> = globalOptions(yargs([]));
+  const parser: Argv<GlobalOptions> = globalOptions(newParser());
   const declared = parser as unknown as Declarations;
   const common = Object.keys(declared.getOptions().key);
   // yargs takes positionals only while it runs a command, and they are not flags.

@@ -1,5 +1,4 @@
 import { Chalk, type ChalkInstance } from 'chalk';
-import type { Grid } from '../publish/escape.js';
 import { printable, printableLine } from '../support/text.js';
 
 export const style: ChalkInstance = new Chalk(process.env.NO_COLOR ? { level: 0 } : {});
@@ -32,32 +31,6 @@ export function heading(text: string): string {
 
 export function indent(text: string, by = '  '): string {
   return text.replace(/^(?=.)/gm, by);
-}
-
-const colours: Record<string, keyof Pick<ChalkInstance, 'green' | 'red' | 'yellow'>> = {
-  verified: 'green',
-  rejected: 'red',
-  unverified: 'yellow',
-  disputed: 'yellow',
-};
-
-/** Aligned columns without rules, which read the same in a pipe. Cells may be untrusted. */
-export function table({ head, rows, textColumns }: Grid): string {
-  const lines = [head, ...rows].map((cells) => cells.map(printableLine));
-  const widths = head.map((_title, column) =>
-    lines.reduce((width, cells) => Math.max(width, cells[column]?.length ?? 0), 0),
-  );
-  const aligned = (cell: string, column: number): string => {
-    const padding = ' '.repeat((widths[column] ?? 0) - cell.length);
-    const shown = Object.hasOwn(colours, cell) ? style[colours[cell] ?? 'green'](cell) : cell;
-    return column < textColumns ? shown + padding : padding + shown;
-  };
-  const [first = '', ...rest] = lines.map((cells) => cells.map(aligned).join('  ').trimEnd());
-  return [style.bold(first), ...rest].join('\n');
-}
-
-export function textTable(head: string[], rows: string[][]): string {
-  return table({ head, rows, textColumns: head.length });
 }
 
 export function colouredDiff(diff: string): string {

@@ -1,10 +1,11 @@
-import yargs, { type Argv } from 'yargs';
+import type { Argv } from 'yargs';
 import { codeOf, explanationOf, UserError } from '../support/errors.js';
 import { packageVersion } from '../support/package-root.js';
 import { printable } from '../support/text.js';
 import { addCommands, type GlobalOptions, globalOptions } from './command.js';
 import { commands } from './commands/index.js';
 import { completionsOf } from './completions.js';
+import { newParser } from './parser.js';
 
 const EXIT_BAD_INPUT = 2;
 const EXIT_INTERRUPTED = 130;
@@ -27,7 +28,7 @@ function fail(error: unknown): number {
 }
 
 function parserOf(args: string[]): Argv<GlobalOptions> {
-  return globalOptions(yargs(args))
+  return globalOptions(newParser(args))
     .scriptName('rescore')
     .locale('en')
     .version(packageVersion)

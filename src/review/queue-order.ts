@@ -1,13 +1,12 @@
-import type { Trial, TrialSummary } from '../audit/trial.js';
+import type { Trial } from '../audit/trial.js';
 import { groupBy } from '../support/collections.js';
 import { compareText } from '../support/text.js';
 import type { QueueItem } from './queue.js';
 import { RULE_NAMES } from './suggestion.js';
 
 /** For each trial whose failures all began in an earlier part, the trial of that part in the same attempt. */
-export function origins(trials: readonly TrialSummary[], ofTask: (task: string) => Trial[]): Map<string, string> {
-  const inheriting = trials.filter(({ beganIn }) => beganIn !== undefined);
-  const pairs = [...groupBy(inheriting, ({ task }) => task).keys()].flatMap((task) => {
+export function origins(tasks: readonly string[], ofTask: (task: string) => Trial[]): Map<string, string> {
+  const pairs = tasks.flatMap((task) => {
     const all = ofTask(task).filter(({ facts }) => facts.attempt !== undefined);
     const keyOf = ({ source, system, facts }: Trial, part: string | undefined): string =>
       JSON.stringify([source, system, facts.attempt, part]);
@@ -30,12 +29,16 @@ function naturally(a: string, b: string): number {
 /**
  * Unreviewed first, then disputed. Within each: by the best rule that has a suggestion, then by how suspect the task
  * is, with a group's trials together. A trial with `under` follows that trial, and the two are as urgent as either.
+ * Ties keep their order.
  */
 export function inOrder(items: readonly QueueItem[], suspicion: ReadonlyMap<string, number>): QueueItem[] {
   const followers = followersByHead(items);
   const following = new Set([...followers.values()].flat());
   const urgencyOf = ({ tag }: QueueItem): number => (tag === null ? 0 : tag === 'disputed' ? 1 : 2);
-  const sizes = groupBy(items, ({ group }) => group);
+  const sizes = groupBy(
+    items.filter(({ group }) => group !== undefined),
+    ({ group }) => group,
+  );
   const rankOf = (head: QueueItem): number => {
     const own = urgencyOf(head);
     const urgency = followers.get(head)?.reduce((most, item) => Math.min(most, urgencyOf(item)), own) ?? own;
@@ -65,13 +68,9 @@ export function inOrder(items: readonly QueueItem[], suspicion: ReadonlyMap<stri
       compareText(a.group, b.group),
   );
   const ordered: QueueItem[] = [];
-  for (const { members } of runs) {
-    for (const head of members.sort((a, b) => compareText(a.trial, b.trial))) {
-      ordered.push(head);
-      for (const item of followers.get(head)?.sort((a, b) => naturally(a.trial, b.trial)) ?? []) ordered.push(item);
-    }
-  }
-  return ordered;
+  for (const { members } of runs) for (const member of members) ordered.push(member);
+  if (followers.size === 0) return ordered;
+  return ordered.flatMap((head) => [head, ...(followers.get(head)?.sort((a, b) => naturally(a.trial, b.trial)) ?? [])]);
 }
 
 /** The items that come under each listed item, at any remove. Items that come under each other are left apart. */

@@ -1,13 +1,15 @@
 import { selected } from '../audit/population.js';
 import { type Outcome, outcomeOf, type TrialSummary } from '../audit/trial.js';
 import type { Audit } from '../store/audit.js';
-import { groupBy, unique } from '../support/collections.js';
+import { unique } from '../support/collections.js';
 import { type Judgement, judge } from './judgement.js';
 import { inOrder, origins } from './queue-order.js';
 import type { RuleName } from './suggestion.js';
 import { TagBook } from './tag-book.js';
 import { taskSuspicion } from './task-suspicion.js';
 import { readTriaged, stampOf, type Triaged } from './triage-cache.js';
+
+const NONE: readonly never[] = Object.freeze([]);
 
 export interface QueueFilter {
   /** Names or `*` patterns. */
@@ -37,13 +39,13 @@ export interface QueueItem {
   tag: Judgement;
   /** What models say, where their tags do not count. */
   modelTag?: Judgement;
-  reviewers: string[];
+  reviewers: readonly string[];
   note?: string;
   submission: 'present' | 'empty' | 'absent';
   /** Whether triage has seen it. Until then it has no rules and no group. */
   triaged: boolean;
   /** The rules that have a suggestion, the likeliest to matter first. */
-  rules: RuleName[];
+  rules: readonly RuleName[];
   /** What the first of them says. */
   suggestion?: string;
   group?: string;
@@ -60,49 +62,69 @@ export function populationOf(audit: Audit, trials: TrialSummary[] = audit.catalo
 /** The trials to review, the likeliest to matter first. It uses what the last triage found, and runs no rule itself. */
 export function queue(audit: Audit, filter: QueueFilter = {}, tags: TagBook = new TagBook(audit)): QueueItem[] {
   const { tasks, systems, sources, outcomes = ['fail'] } = filter;
-  const trials = filter.everySource ? audit.catalog.summaries() : populationOf(audit);
-  const listed = selected(trials, { tasks, systems, sources }).filter((trial) => outcomes.includes(outcomeOf(trial)));
-  const under = origins(listed, (task) => audit.catalog.trialsOfTask(task));
+  const trials = audit.catalog.trialSet().selected(filter.everySource ? {} : audit.settings.population);
+  const listed = trials
+    .selected({ tasks, systems, sources })
+    .ofCohorts((cohort) => outcomes.includes(outcomeOf(cohort)));
+  const inheriting = listed.ofCohorts(({ beganIn }) => beganIn !== undefined);
+  const under = origins([...inheriting.byTask().keys()], (task) => audit.catalog.trialsOfTask(task));
   const isWanted = (item: QueueItem): boolean =>
     (filter.tags?.includes(item.tag) ?? true) &&
     (filter.reviewer === undefined || item.reviewers.includes(filter.reviewer)) &&
     (filter.rules?.some((rule) => item.rules.includes(rule)) ?? true) &&
     (filter.groups?.includes(item.group ?? '') ?? true);
+  const tagged = listed.withIds(tags.taggedIds());
   const items: QueueItem[] = [];
-  // Task by task, as they are ordered and printed, which keeps a long queue's items together in memory.
-  for (const [task, own] of groupBy(listed, (trial) => trial.task)) {
+  // By id, which settles ties in the order.
+  for (const [task, own] of listed.byId().byTask()) {
     const triaged = readTriaged(audit, task);
-    for (const trial of own) {
-      const item = itemOf(trial, tags, triaged.get(trial.id), trial.beganIn && under.get(trial.id));
+    const isTagged = own.sharedWith(tagged);
+    own.toArray().forEach((trial, place) => {
+      const item = bareItemOf(trial);
+      if (trial.part !== undefined) item.part = trial.part;
+      if (trial.beganIn !== undefined) Object.assign(item, { beganIn: trial.beganIn, under: under.get(trial.id) });
+      if (isTagged(place)) addTags(item, trial, tags);
+      if (triaged.size > 0) addTriage(item, trial, triaged.get(trial.id));
       if (isWanted(item)) items.push(item);
-    }
+    });
   }
   return inOrder(items, taskSuspicion(trials));
 }
 
-function itemOf(trial: TrialSummary, tags: TagBook, cached: Triaged | undefined, under: string | undefined): QueueItem {
-  const triaged = cached && cached.stamp === stampOf(trial) ? cached : undefined;
-  const records = tags.records(trial);
-  const counted = records.length > 0 ? tags.counted(trial) : records;
-  const uncounted = records.length > 0 ? records.filter((record) => !counted.includes(record)) : records;
+/** Most of a long queue stays this small, which keeps it quick. */
+function bareItemOf(trial: TrialSummary): QueueItem {
   return {
     trial: trial.id,
     task: trial.task,
-    part: trial.part,
     system: trial.system,
     source: trial.source,
     outcome: outcomeOf(trial),
-    tag: tags.judgement(trial),
-    modelTag: uncounted.length > 0 ? judge(uncounted, []) : undefined,
-    reviewers: records.length > 0 ? unique(records.map((record) => record.reviewer)) : [],
-    note: records.findLast((record) => record.note)?.note,
+    tag: null,
+    reviewers: NONE,
     submission: !trial.submission ? 'absent' : trial.submission.bytes === 0 ? 'empty' : 'present',
-    triaged: triaged !== undefined,
-    rules: triaged?.suggestions.map(({ rule }) => rule) ?? [],
-    suggestion: triaged?.suggestions[0]?.summary,
-    group: triaged?.group?.id,
-    groupTitle: triaged?.group?.title,
-    beganIn: trial.beganIn,
-    under,
+    triaged: false,
+    rules: NONE,
   };
+}
+
+function addTags(item: QueueItem, trial: TrialSummary, tags: TagBook): void {
+  const [records, counted] = [tags.records(trial), tags.counted(trial)];
+  const uncounted = records.filter((record) => !counted.includes(record));
+  item.tag = tags.judgement(trial);
+  item.reviewers = unique(records.map((record) => record.reviewer));
+  item.modelTag = uncounted.length > 0 ? judge(uncounted, []) : undefined;
+  item.note = records.findLast((record) => record.note)?.note;
+}
+
+function addTriage(item: QueueItem, trial: TrialSummary, cached: Triaged | undefined): void {
+  if (cached?.stamp !== stampOf(trial)) return;
+  item.triaged = true;
+  if (cached.suggestions.length > 0) {
+    item.rules = cached.suggestions.map(({ rule }) => rule);
+    item.suggestion = cached.suggestions[0]?.summary;
+  }
+  if (cached.group) {
+    item.group = cached.group.id;
+    item.groupTitle = cached.group.title;
+  }
 }

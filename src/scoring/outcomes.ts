@@ -60,6 +60,11 @@ export interface ScoredTrial {
   standings: Record<string, Standing>;
 }
 
+/** One that stands for `count` like trials, itself among them. */
+export interface CountedTrial extends ScoredTrial {
+  count: number;
+}
+
 export const reasonTexts: Record<Reason, string> = {
   changed: 'the correction is verified, the trial changes under it, and it is tagged defect',
   'awaiting-review': 'it would change, and awaits review: it counts once it is tagged defect',

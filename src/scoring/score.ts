@@ -8,7 +8,7 @@ import { unique } from '../support/collections.js';
 import { count, sample } from '../support/text.js';
 import { attemptsOf, type ScoredPart, type SolvedRow, solvedRows, uncountedTasks } from './attempts.js';
 import { type MeasureRow, measureRows, qualityTools, type Trend, trendsOf } from './measures.js';
-import type { Reason, ScoredTrial, Standing } from './outcomes.js';
+import type { Reason, ScoredTrial } from './outcomes.js';
 import { type AuditState, deriveState } from './state.js';
 import { type ScoreRow, scoreRows } from './table.js';
 import { type Tally, tallyTasks } from './tally.js';
@@ -59,10 +59,8 @@ export async function score(audit: Audit): Promise<Scores> {
 }
 
 export function scoresOf(audit: Audit, state: AuditState): Scores {
-  // Stryker disable next-line MethodExpression: only a shortcut, so letting more trials through changes nothing
-  const touched = state.population.filter(isTouched);
   const changes = (wanted: (change: Pick<TrialChange, 'reason' | 'tag'>) => boolean): TrialChange[] =>
-    touched.flatMap(({ trial, standings }) =>
+    state.bySystem.flatMap(({ trial, standings }) =>
       Object.entries(standings)
         .filter(([, standing]) => trial.exclusion === undefined && wanted(standing))
         .map(([metric, { archived, corrected, tag, reason }]) => ({
@@ -79,9 +77,9 @@ export function scoresOf(audit: Audit, state: AuditState): Scores {
   const changed = changes(({ reason }) => reason === 'changed');
   const modelLabelled = state.tagged.some((trial) => state.tags.counted(trial).some(({ kind }) => kind === 'model'));
   const { population } = audit.settings;
-  const parts = scoredParts(audit, state.population);
+  const parts = scoredParts(audit, state.bySystem);
   const uncounted = uncountedTasks(parts, selector(population));
-  const rows = scoreRows(state.population, population.excluded).map((row) =>
+  const rows = scoreRows(state.bySystem, population.excluded).map((row) =>
     uncounted.has(row.system) ? { ...row, uncountedTasks: uncounted.get(row.system) } : row,
   );
   const systems = unique(rows.map(({ system }) => system));
@@ -91,7 +89,7 @@ export function scoresOf(audit: Audit, state: AuditState): Scores {
     solved: solvedRows(attempts, population.excluded),
     measures: measureRows(attempts),
     trends: trendsOf(attempts),
-    tally: tallyTasks(state.population, state.findingStates),
+    tally: tallyTasks(state.byTask, state.findingStates),
     changed,
     awaitingReview: changes(({ reason }) => reason === 'awaiting-review'),
     kept: changes(({ reason, tag }) => OBSTACLES.includes(reason) || (tag === 'defect' && reason !== 'changed')),
@@ -105,30 +103,20 @@ export function scoresOf(audit: Audit, state: AuditState): Scores {
   };
 }
 
-function isTouched({ standings }: ScoredTrial): boolean {
-  for (const metric in standings) {
-    const { reason, tag } = standings[metric] as Standing;
-    // Stryker disable next-line ConditionalExpression,StringLiteral: only a shortcut, so letting more trials through changes nothing
-    if (reason !== 'no-correction' || tag !== null) return true;
-  }
-  // Stryker disable next-line BooleanLiteral: only a shortcut, so letting more trials through changes nothing
-  return false;
-}
-
 /** The trials that answer a part of a task, with their facts, which summaries leave out. */
 export function scoredParts(audit: Audit, trials: readonly ScoredTrial[]): ScoredPart[] {
   return trials
     .filter(({ trial }) => trial.part !== undefined)
-    .map((scored) => ({ ...scored, facts: audit.trial(scored.trial.id).facts }));
+    .map(({ trial, standings }) => ({ trial, standings, facts: audit.trial(trial.id).facts }));
 }
 
 /** The population's failures that have no tag, and those that are disputed. */
-export function reviewCounts({ population, tags }: AuditState): { unreviewed: number; disputed: number } {
+export function reviewCounts({ byTask, tags }: AuditState): { unreviewed: number; disputed: number } {
   const counts = { unreviewed: 0, disputed: 0 };
-  for (const { trial } of population) {
+  for (const { trial, count } of byTask) {
     const tag = tags.judgement(trial);
     if (tag === 'disputed') counts.disputed++;
-    else if (tag === null && outcomeOf(trial) === 'fail') counts.unreviewed++;
+    else if (tag === null && outcomeOf(trial) === 'fail') counts.unreviewed += count;
   }
   return counts;
 }

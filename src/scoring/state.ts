@@ -1,14 +1,16 @@
 import { unmatchedPatterns } from '../audit/population.js';
-import type { TrialSummary, Verdicts } from '../audit/trial.js';
+import { outcomeOf, type TrialSummary, type Verdicts } from '../audit/trial.js';
 import { type Finding, readFindings } from '../corrections/finding.js';
 import { assessCorrections, type Correction, type FindingState, findingStates } from '../rerun/corrections.js';
 import type { TrialComparison } from '../rerun/rules/assess.js';
 import { populationOf } from '../review/queue.js';
 import { TagBook } from '../review/tag-book.js';
 import type { Audit } from '../store/audit.js';
+import { type Likeness, TrialSet } from '../store/trial-set.js';
 import { groupBy } from '../support/collections.js';
+import { once } from '../support/on-first-use.js';
 import { count, sample } from '../support/text.js';
-import { type ScoredTrial, standingOf, type Tried } from './outcomes.js';
+import { type CountedTrial, type ScoredTrial, standingOf, type Tried } from './outcomes.js';
 
 /** Everything that follows from an audit's files at one moment. None of it is ever stored. */
 export interface AuditState {
@@ -16,12 +18,22 @@ export interface AuditState {
   findings: Finding[];
   findingStates: FindingState[];
   corrections: Correction[];
-  /** Every ingested trial. */
-  trials: TrialSummary[];
+  /** Every ingested trial. Like `population`, it is listed on first use. */
+  readonly trials: TrialSummary[];
+  ingested: number;
   /** Those of them that have a record of a tag, whether or not it counts. */
   tagged: TrialSummary[];
   /** The trials that `audit.toml` selects, excluded ones among them. */
-  population: ScoredTrial[];
+  readonly population: ScoredTrial[];
+  /** The same trials, unlisted. */
+  selected: TrialSet;
+  /**
+   * The population in brief. A trial with a tag, a part or a correction to its task stands for itself alone. Any other
+   * stands for those with the same verdicts and exclusion, of the same system, whatever their tasks.
+   */
+  readonly bySystem: CountedTrial[];
+  /** As `bySystem`, but it stands for those with the same outcome, of the same task, whatever their systems. */
+  readonly byTask: CountedTrial[];
   /** Any trial's standing, in the population or not. */
   scored(trial: TrialSummary): ScoredTrial;
   /** Things that are probably mistakes. */
@@ -44,7 +56,7 @@ export function stateOf(
   { tags, findings, corrections }: Pick<AuditState, 'tags' | 'findings' | 'corrections'>,
   task?: string,
 ): AuditState {
-  const trials = task === undefined ? audit.catalog.summaries() : audit.catalog.trialsOfTask(task);
+  const all = task === undefined ? audit.catalog.trialSet() : TrialSet.of(audit.catalog.trialsOfTask(task));
   const [defects, ambiguities] = [lookup(corrections, 'defects'), lookup(corrections, 'ambiguities')];
   const standingsOf = (trial: TrialSummary): ScoredTrial['standings'] => {
     const standings: ScoredTrial['standings'] = {};
@@ -59,7 +71,8 @@ export function stateOf(
     return standings;
   };
   const [taggedIds, corrected] = [new Set(tags.taggedIds()), new Set(corrections.map((one) => one.task))];
-  const tagged = trials.filter(({ id }) => taggedIds.has(id));
+  const withTags = all.withIds(tags.taggedIds());
+  const tagged = withTags.toArray();
   // With no tag and no correction, standings follow from the verdicts alone. That is most of a large archive.
   const untouched = new Map<Verdicts, ScoredTrial['standings']>();
   const scored = (trial: TrialSummary): ScoredTrial => {
@@ -71,16 +84,38 @@ export function stateOf(
     }
     return { trial, standings };
   };
+  const selected = all.selected(audit.settings.population);
+  const apart = [withTags, all.ofTasks((id) => corrected.has(id)), all.ofCohorts(({ part }) => part !== undefined)];
+  const counted = (likeness: Likeness): CountedTrial[] =>
+    selected
+      .bunches({ ...likeness, apart })
+      .map(({ trial, count }) => ({ trial, standings: scored(trial).standings, count }));
+  const trials = once(() => all.toArray());
+  const population = once(() => populationOf(audit, trials()).map(scored));
+  const bySystem = once(() => counted({}));
+  const byTask = once(() => counted({ keyOf: outcomeOf, perTask: true }));
   return {
     tags,
     findings,
     findingStates: findingStates(findings, corrections),
     corrections,
-    trials,
+    get trials() {
+      return trials();
+    },
+    ingested: all.size,
     tagged,
-    population: populationOf(audit, trials).map(scored),
+    get population() {
+      return population();
+    },
+    selected,
+    get bySystem() {
+      return bySystem();
+    },
+    get byTask() {
+      return byTask();
+    },
     scored,
-    warnings: task === undefined ? warningsOf(audit, { trials, tagged, tags, findings }) : tags.warnings,
+    warnings: task === undefined ? warningsOf(audit, all, { tagged, tags, findings }) : tags.warnings,
   };
 }
 
@@ -105,14 +140,16 @@ function lookup(
 
 function warningsOf(
   audit: Audit,
-  { trials, tagged, tags, findings }: Pick<AuditState, 'trials' | 'tagged' | 'tags' | 'findings'>,
+  all: TrialSet,
+  { tagged, tags, findings }: Pick<AuditState, 'tagged' | 'tags' | 'findings'>,
 ): string[] {
   const held = new Set(tagged.map(({ id }) => id));
   const strays = tags.taggedIds().filter((id) => !held.has(id));
   const lapsed = tagged.filter((trial) => tags.records(trial).length === 0).map(({ id }) => id);
-  const tasks = new Set<string>();
-  for (const { task } of findings.length > 0 ? trials : []) tasks.add(task);
-  const patterns = trials.length > 0 ? unmatchedPatterns(audit.settings.population, trials) : [];
+  // A pattern names a task, or else a source or system, so a trial of each is enough to try it on.
+  const examples = [...all.bunches(), ...all.bunches({ keyOf: () => '', perTask: true })].map(({ trial }) => trial);
+  const tasks = new Set(examples.map(({ task }) => task));
+  const patterns = all.size > 0 ? unmatchedPatterns(audit.settings.population, examples) : [];
   return [
     ...tags.warnings,
     ...patterns.map((problem) => `${audit.paths.settings}: ${problem}.`),

@@ -1,11 +1,11 @@
-import { countTrials, type TrialCounts } from '../audit/trial-counts.js';
+import { countBunches, type TrialCounts } from '../audit/trial-counts.js';
 import type { FindingState } from '../rerun/corrections.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { count } from '../support/text.js';
 import { reviewCounts, scoresOf } from './score.js';
 import { deriveState } from './state.js';
-import { attemptWarnings } from './statistics/statistics.js';
+import { attemptWarnings } from './statistics/unequal-attempts.js';
 
 /** Counts are of the population. `trials` takes in its excluded trials too. */
 export interface Status extends TrialCounts {
@@ -33,8 +33,8 @@ export async function status(audit: Audit): Promise<Status> {
   const tasks = audit.catalog.tasks();
   const result = {
     audit: audit.paths.name,
-    ...countTrials(state.population.map(({ trial }) => trial)),
-    ingested: state.trials.length,
+    ...countBunches(state.byTask),
+    ingested: state.ingested,
     taskFiles: { tasks: tasks.length, parts: tasks.reduce((sum, { facts }) => sum + Number(facts.parts ?? 0), 0) },
     skipped: audit.catalog.sources().flatMap(({ problems }) => problems.filter(({ level }) => level === 'skipped'))
       .length,

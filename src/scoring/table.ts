@@ -37,9 +37,12 @@ const zeros = {
 };
 
 /** Systems come in the order of their corrected rate on their first metric. */
-export function scoreRows(trials: Iterable<ScoredTrial>, excluded: 'omit' | 'fail' = 'omit'): ScoreRow[] {
+export function scoreRows(
+  trials: Iterable<ScoredTrial & { count?: number }>,
+  excluded: 'omit' | 'fail' = 'omit',
+): ScoreRow[] {
   const systems = new Map<string, Map<string, ScoreRow>>();
-  for (const { trial, standings } of trials) {
+  for (const { trial, standings, count = 1 } of trials) {
     const { system, model } = trial;
     if (!systems.has(system)) systems.set(system, new Map());
     const rows = systems.get(system) as Map<string, ScoreRow>;
@@ -47,14 +50,14 @@ export function scoreRows(trials: Iterable<ScoredTrial>, excluded: 'omit' | 'fai
       if (!rows.has(metric)) rows.set(metric, { system, model, metric, ...zeros });
       const row = rows.get(metric) as ScoreRow;
       const standing = standings[metric] as Standing;
-      if (trial.exclusion !== undefined) row[excluded === 'omit' ? 'excluded' : 'excludedAsFailures']++;
+      if (trial.exclusion !== undefined) row[excluded === 'omit' ? 'excluded' : 'excludedAsFailures'] += count;
       if (trial.exclusion !== undefined && excluded === 'omit') continue;
-      row.trials++;
-      if (standing.archived === 'pass') row.archivedPasses++;
-      if (standing.corrected === 'pass') row.correctedPasses++;
-      if (standing.hypothetical === 'pass') row.hypotheticalPasses++;
-      if (standing.testedHypothetical === 'pass') row.testedHypotheticalPasses++;
-      if (standing.corrected !== standing.archived) row[standing.corrected === 'pass' ? 'gained' : 'lost']++;
+      row.trials += count;
+      if (standing.archived === 'pass') row.archivedPasses += count;
+      if (standing.corrected === 'pass') row.correctedPasses += count;
+      if (standing.hypothetical === 'pass') row.hypotheticalPasses += count;
+      if (standing.testedHypothetical === 'pass') row.testedHypotheticalPasses += count;
+      if (standing.corrected !== standing.archived) row[standing.corrected === 'pass' ? 'gained' : 'lost'] += count;
     }
   }
   const rate = ([row]: ScoreRow[]): number => (row?.trials ? row.correctedPasses / row.trials : -1);

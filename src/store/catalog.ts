@@ -5,7 +5,8 @@ import type { SubmissionRef, Trial, TrialSummary } from '../audit/trial.js';
 import { portablePath } from '../audit/workspace.js';
 import { type Connection, openDatabase } from './database.js';
 import { Memos } from './memos.js';
-import { PACKING_VERSION, type PackedSummaries, packSummaries, unpackSummaries } from './packed-summaries.js';
+import { PACKING_VERSION, type PackedSummaries, packSummaries } from './packed-summaries.js';
+import { TrialSet } from './trial-set.js';
 
 /** Something that ingest could not read (`skipped`), or read with a doubt (`warning`). */
 export interface Problem {
@@ -120,7 +121,12 @@ export class Catalog {
 
   /** Every trial, in the order of ingest. */
   summaries(): TrialSummary[] {
-    return unpackSummaries(this.#packedSummaries());
+    return this.trialSet().toArray();
+  }
+
+  /** The same, for selecting and counting. */
+  trialSet(): TrialSet {
+    return TrialSet.unpack(this.#packedSummaries());
   }
 
   trial(id: string): Trial | undefined {
@@ -174,11 +180,11 @@ export class Catalog {
   }
 
   #packedSummaries(): PackedSummaries {
-    const kept = this.memos.get<PackedSummaries>(SUMMARIES_MEMO, PACKING_VERSION);
+    const kept = this.memos.getBinary<PackedSummaries>(SUMMARIES_MEMO, PACKING_VERSION);
     if (kept) return kept;
     const packed = packSummaries(this.#summaryRows());
     // Without the lock, another command may have changed the trials since they were read.
-    if (this.#db.inTransaction) this.memos.put(SUMMARIES_MEMO, PACKING_VERSION, packed);
+    if (this.#db.inTransaction) this.memos.putBinary(SUMMARIES_MEMO, PACKING_VERSION, packed);
     return packed;
   }
 

@@ -1,3 +1,4 @@
+import v8 from 'node:v8';
 import type Database from 'better-sqlite3';
 import type { Connection } from './database.js';
 
@@ -20,6 +21,21 @@ export class Memos {
 
   put(key: string, stamp: string, value: object): void {
     this.#insert.run(key, stamp, JSON.stringify(value));
+  }
+
+  /** As `get` and `put`, for a value with typed arrays or long texts, which JSON is slow to read. */
+  getBinary<T>(key: string, stamp: string): T | undefined {
+    const value = this.#select.get(key, stamp) as Buffer | undefined;
+    try {
+      return value && v8.deserialize(value);
+    } catch {
+      // A newer Node may have written it.
+      return undefined;
+    }
+  }
+
+  putBinary(key: string, stamp: string, value: object): void {
+    this.#insert.run(key, stamp, v8.serialize(value));
   }
 
   forget(key: string): void {

@@ -1,25 +1,16 @@
-import { Ajv, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv';
+import type { ErrorObject, SchemaObject, ValidateFunction } from 'ajv';
 import { UserError } from './errors.js';
 import { isObject } from './json.js';
 import { didYouMean } from './text.js';
+import { validatorOf } from './validators.js';
 
 const FAULTS_SHOWN = 20;
-
-// Most schemas check one small file, so compiling them quickly matters more than running them quickly.
-const ajv = new Ajv({
-  code: { optimize: false },
-  allErrors: true,
-  verbose: true,
-  strict: false,
-  validateSchema: false,
-  meta: false,
-});
 
 /** Returns a check that throws one error listing every fault, each with its key. */
 export function schemaCheck<T>(schema: SchemaObject): (value: unknown, place: string) => T {
   let validate: ValidateFunction<T> | undefined;
   return (value, place) => {
-    validate ??= ajv.compile<T>(schema);
+    validate ??= validatorOf<T>(schema);
     if (validate(value)) return value;
     const errors = validate.errors ?? [];
     const faults = errors.slice(0, FAULTS_SHOWN).map((error) => `${place}: ${explain(error, schema)}`);

@@ -7,7 +7,7 @@ export function compareText(a: string, b: string): number {
 }
 
 export function count(n: number, singular: string, plural = `${singular}s`): string {
-  return `${n.toLocaleString('en-US')} ${n === 1 ? singular : plural}`;
+  return `${String(n).replace(/\B(?=(\d{3})+$)/g, ',')} ${n === 1 ? singular : plural}`;
 }
 
 /** The first few items, and how many more there are. */

@@ -41,7 +41,7 @@ export function overviewOf(desk: Desk): Overview {
   const { audit, reviewer, blind } = desk;
   const trials = [...desk.trials().values()];
   const population = new Set(populationOf(audit, trials));
-  const suspicion = blind ? undefined : taskSuspicion([...population]);
+  const suspicion = blind ? undefined : taskSuspicion(audit.catalog.trialSet().selected(audit.settings.population));
   const doubt = ({ task }: TrialSummary): number => suspicion?.get(task) ?? 0;
   trials.sort((a, b) => doubt(b) - doubt(a) || compareText(a.task, b.task));
   const uncounted = reviewer.kind === 'model' && !audit.settings.policy.model_tags;

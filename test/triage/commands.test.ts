@@ -4,6 +4,7 @@ import path from 'node:path';
 import { queue } from '../../src/review/queue.js';
 import { inOrder, origins } from '../../src/review/queue-order.js';
 import { taskSuspicion } from '../../src/review/task-suspicion.js';
+import { TrialSet } from '../../src/store/trial-set.js';
 import { triage } from '../../src/triage/index.js';
 import { rescore } from '../support/cli.js';
 import { editFile } from '../support/files.js';
@@ -114,12 +115,13 @@ describe("the queue's order", () => {
     const results = { parts: 'PF', parts2: 'PF', easy: 'PP', hard: 'FF', backwards: 'FP' };
     const trials = Object.entries(results).flatMap(([task, both]) =>
       ['strong', 'weak'].map((system, at) => ({
+        id: `${task} ${system}`,
         task,
         system,
         verdicts: { pass: both[at] === 'P' ? 'pass' : 'fail' },
       })),
     );
-    assert.deepEqual(Object.fromEntries(taskSuspicion(trials as never)), {
+    assert.deepEqual(Object.fromEntries(taskSuspicion(TrialSet.of(trials as never))), {
       parts: -1,
       parts2: -1,
       easy: 0,
@@ -138,7 +140,7 @@ describe("the queue's order", () => {
         beganIn: part === '2' ? undefined : '2',
       })),
     );
-    const under = origins(trials as never, () => trials as never);
+    const under = origins(['a'], () => trials as never);
     const items = trials.map(({ id }) =>
       item(id, { under: under.get(id), rules: id === 'y2' || id === 'x10' ? ['near-miss'] : [] }),
     );

@@ -4,7 +4,8 @@ import { executorNamed, executorNames } from '../../executors/index.js';
 import { type Check, checkAudit } from '../../scoring/checkup.js';
 import { printable } from '../../support/text.js';
 import { defineCommand } from '../command.js';
-import { emit, heading, indent, textTable } from '../output.js';
+import { emit, heading, indent } from '../output.js';
+import { textTable } from '../table.js';
 
 export default defineCommand(
   (parser) => parser.example('$0 doctor', 'See which executors work here, and whether the workspace is whole'),

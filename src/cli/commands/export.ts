@@ -1,7 +1,8 @@
 import { exportTasks } from '../../publish/export.js';
 import { count, printableLine, sample } from '../../support/text.js';
 import { defineCommand } from '../command.js';
-import { emit, textTable, warn } from '../output.js';
+import { emit, warn } from '../output.js';
+import { textTable } from '../table.js';
 import { withAudit } from '../with-audit.js';
 
 export default defineCommand(

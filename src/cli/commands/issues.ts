@@ -8,7 +8,8 @@ import { compareWithVersion } from '../../publish/issues/next-version.js';
 import { UserError } from '../../support/errors.js';
 import { count } from '../../support/text.js';
 import { defineCommand, listOption, textOption } from '../command.js';
-import { emit, note, textTable, warn } from '../output.js';
+import { emit, note, warn } from '../output.js';
+import { textTable } from '../table.js';
 import { interruptible, withAudit } from '../with-audit.js';
 
 export default defineCommand(

@@ -3,10 +3,12 @@ import { type QueueItem, queue } from '../../review/queue.js';
 import { RULE_NAMES } from '../../review/suggestion.js';
 import { count, printableLine } from '../../support/text.js';
 import { defineCommand, listOption, textOption } from '../command.js';
-import { emit, note, textTable, warn } from '../output.js';
+import { emit, note, warn } from '../output.js';
+import { type Column, printTable } from '../table.js';
 import { withAudit } from '../with-audit.js';
 
 const REMARKS_WIDTH = 70;
+const SUBMISSION_REMARKS = { absent: 'submission absent', empty: 'submission empty' };
 
 export default defineCommand(
   (parser) =>
@@ -36,7 +38,7 @@ export default defineCommand(
       const awaiting = scores && new Set(scores.awaitingReview.map(({ trial }) => trial));
       // These filters would otherwise select nothing, or select by results that are out of date.
       if (args.rule || args.group) warn((await (await import('../../triage/index.js')).triage(audit)).warnings);
-      const items = queue(audit, {
+      const all = queue(audit, {
         tasks: args.task,
         systems: args.system,
         sources: args.source,
@@ -46,39 +48,42 @@ export default defineCommand(
         groups: args.group,
         outcomes: args.outcome ?? (awaiting || args.rule ? ['fail', 'pass'] : undefined),
         everySource: args.all,
-      }).filter(({ trial }) => !awaiting || awaiting.has(trial));
-      emit(args, items, () =>
-        args.ids || items.length === 0 ? items.map(({ trial }) => printableLine(trial)) : [view(items)],
-      );
-      if (args.json || args.ids) return;
-      note(`${count(items.length, 'trial')}, ${items.filter(({ tag }) => tag === null).length} unreviewed.`);
+      });
+      const items = awaiting ? all.filter(({ trial }) => awaiting.has(trial)) : all;
+      if (args.json || args.ids) return emit(args, items, () => items.map(({ trial }) => printableLine(trial)));
+      if (items.length > 0) await printTable(columnsOf(items), items);
+      const unreviewed = items.reduce((sum, { tag }) => sum + Number(tag === null), 0);
+      note(`${count(items.length, 'trial')}, ${count(unreviewed, 'unreviewed', 'unreviewed')}.`);
       if (items.some(({ triaged }) => !triaged))
         note('Run "rescore triage" to group like failures and put those with a likely cause first.');
     }),
 );
 
-function view(items: readonly QueueItem[]): string {
+function columnsOf(items: readonly QueueItem[]): Column<QueueItem>[] {
   const listed = new Set(items.some(({ under }) => under) ? items.map(({ trial }) => trial) : []);
-  const grouped = items.some(({ group }) => group);
-  const rows = items.map(
-    ({ trial, system, outcome, tag, modelTag, submission, note, rules, group, beganIn, under }) => {
-      const remarks = [
-        outcome !== 'fail' && outcome,
-        beganIn && `began in ${beganIn}`,
-        rules.join(', '),
-        submission !== 'present' && !rules.includes('empty-submission') && `submission ${submission}`,
-        modelTag && `a model says ${modelTag}`,
-        note,
-      ];
-      const name = under && listed.has(under) ? `  ${trial}` : trial;
-      const said = clipped(remarks.filter(Boolean).join('; '));
-      return grouped ? [name, system, tag ?? '-', group ?? '-', said] : [name, system, tag ?? '-', said];
-    },
-  );
-  return textTable(['Trial', 'System', 'Tag', ...(grouped ? ['Group'] : []), 'Remarks'], rows);
+  const groups: Column<QueueItem> = { title: 'Group', cell: ({ group }) => group ?? '-' };
+  return [
+    { title: 'Trial', cell: ({ trial, under }) => (under && listed.has(under) ? `  ${trial}` : trial) },
+    { title: 'System', cell: ({ system }) => system },
+    { title: 'Tag', cell: ({ tag }) => tag ?? '-' },
+    ...(items.some(({ group }) => group) ? [groups] : []),
+    { title: 'Remarks', cell: remarksOn },
+  ];
 }
 
-function clipped(text: string): string {
-  const line = text.replace(/\s{2,}|[^\S ]/g, ' ');
-  return line.length > REMARKS_WIDTH ? `${line.slice(0, REMARKS_WIDTH)}…` : line;
+function remarksOn({ outcome, beganIn, rules, submission, modelTag, note }: QueueItem): string {
+  let text = outcome === 'fail' ? '' : outcome;
+  const add = (remark: string): void => {
+    text += text && remark ? `; ${remark}` : remark;
+  };
+  if (beganIn) add(`began in ${oneLine(beganIn)}`);
+  if (rules.length > 0) add(rules.join(', '));
+  if (submission !== 'present' && !rules.includes('empty-submission')) add(SUBMISSION_REMARKS[submission]);
+  if (modelTag) add(`a model says ${modelTag}`);
+  if (note) add(oneLine(note));
+  return text.length > REMARKS_WIDTH ? `${text.slice(0, REMARKS_WIDTH)}…` : text;
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
 }

@@ -2,7 +2,7 @@ import { scoresCsv, scoresMarkdown } from '../../publish/score-table.js';
 import { scoresJson } from '../../publish/scores-json.js';
 import { scoresOf } from '../../scoring/score.js';
 import { deriveState } from '../../scoring/state.js';
-import { attemptWarnings } from '../../scoring/statistics/statistics.js';
+import { attemptWarnings } from '../../scoring/statistics/unequal-attempts.js';
 import { defineCommand, textOption } from '../command.js';
 import { emit, note, warn } from '../output.js';
 import { scoresView } from '../views/scores.js';

@@ -7,7 +7,8 @@ import { count, printableLine, sample } from '../../support/text.js';
 import type { Draft } from '../../triage/drafts/index.js';
 import { triage } from '../../triage/index.js';
 import { defineCommand, listOption } from '../command.js';
-import { emit, heading, indent, note, textTable, warn } from '../output.js';
+import { emit, heading, indent, note, warn } from '../output.js';
+import { textTable } from '../table.js';
 import { withAudit } from '../with-audit.js';
 
 const SHOWN_FOR_EACH_RULE = 15;

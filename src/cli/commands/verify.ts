@@ -4,8 +4,9 @@ import { scoreGrid } from '../../publish/score-table.js';
 import { UserError } from '../../support/errors.js';
 import { count, printableLine } from '../../support/text.js';
 import { defineCommand, keysAndValues, listOption, textOption } from '../command.js';
-import { emit, heading, style, table } from '../output.js';
+import { emit, heading, style } from '../output.js';
 import { showingProgress } from '../progress.js';
+import { table } from '../table.js';
 import { interruptible } from '../with-audit.js';
 
 const PROBLEMS_SHOWN = 30;

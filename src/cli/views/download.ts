@@ -1,6 +1,6 @@
 import type { DownloadReport } from '../../ingest/download/download.js';
 import { count } from '../../support/text.js';
-import { table } from '../output.js';
+import { table } from '../table.js';
 import { problemsView } from './ingest.js';
 
 export function megabytes(bytes: number): string {

@@ -1,7 +1,8 @@
 import type { FindingState } from '../../rerun/corrections.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { printable, printableLine, sample } from '../../support/text.js';
-import { indent, textTable } from '../output.js';
+import { indent } from '../output.js';
+import { textTable } from '../table.js';
 
 export function findingsView(findings: readonly FindingState[]): string[] {
   if (findings.length === 0) return ['There are no findings. Start one with "rescore finding new TASK NAME".'];

@@ -1,7 +1,8 @@
 import type { IngestReport } from '../../ingest/summary.js';
 import { groupBy } from '../../support/collections.js';
 import { count, printableLine } from '../../support/text.js';
-import { heading, table } from '../output.js';
+import { heading } from '../output.js';
+import { table } from '../table.js';
 
 export function ingestView(report: IngestReport, { verbose = false } = {}): string[] {
   const { trials, tasks, passes, failures, excluded, added, emptySubmissions, withoutSubmission } = report;

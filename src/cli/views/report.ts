@@ -3,7 +3,8 @@ import type { WrittenReport } from '../../publish/report/write.js';
 import { scoreGrid, tallyText } from '../../publish/score-table.js';
 import { scoresJson } from '../../publish/scores-json.js';
 import { count, printableLine } from '../../support/text.js';
-import { heading, indent, table } from '../output.js';
+import { heading, indent } from '../output.js';
+import { table } from '../table.js';
 
 export function reportJson({ scores, statistics: _inTheFile, ...written }: WrittenReport): object {
   return { ...scoresJson(scores), ...written };

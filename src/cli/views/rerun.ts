@@ -2,7 +2,8 @@ import type { Replay } from '../../rerun/replays.js';
 import type { RerunReport } from '../../rerun/rerun.js';
 import { percent } from '../../scoring/rates.js';
 import { count, sample } from '../../support/text.js';
-import { heading, indent, textTable } from '../output.js';
+import { heading, indent } from '../output.js';
+import { textTable } from '../table.js';
 import { findingsView } from './findings.js';
 
 export function rerunView(report: RerunReport): string[] {

@@ -2,7 +2,8 @@ import { attemptTables } from '../../publish/attempt-tables.js';
 import { scoreGrid, tallyText } from '../../publish/score-table.js';
 import type { Scores, TrialChange } from '../../scoring/score.js';
 import { printableLine } from '../../support/text.js';
-import { heading, indent, table, textTable } from '../output.js';
+import { heading, indent } from '../output.js';
+import { table, textTable } from '../table.js';
 import { findingRemarks } from './findings.js';
 
 export function scoresView(scores: Scores, { everyTrial = false, withTrends = false } = {}): string[] {

@@ -2,7 +2,8 @@ import type { FailureGroup, Suggestion, SuggestionEvidence } from '../../review/
 import type { TrialDetail } from '../../scoring/trial-detail.js';
 import { count, printable, printableLine, sample } from '../../support/text.js';
 import type { TestSource } from '../../syntax/locate-test.js';
-import { colouredDiff, heading, indent, style, textTable } from '../output.js';
+import { colouredDiff, heading, indent, style } from '../output.js';
+import { textTable } from '../table.js';
 
 const SHOWN = { tests: 20, evidence: 5, messageLines: 40, sourceLines: 60, diffLines: 600 };
 

@@ -1,49 +1,15 @@
 import { outcomeOf } from '../../audit/trial.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { count, sample } from '../../support/text.js';
-import type { ScoredTrial } from '../outcomes.js';
 import { percent } from '../rates.js';
 import { countBy, type Measure, unitOf } from './counts.js';
 import type { Entrant, FactsOf, Group } from './groups.js';
 import { ENOUGH_TASKS, FEWEST_TASKS } from './interval.js';
-import { passAtK } from './pass-at-k.js';
 
 /** How far apart two systems' shares of reviewed failures may be. */
 const REVIEW_GAP = 0.2;
 
 const namesOf = (entrants: readonly Entrant[]): string => sample(entrants.map(({ system }) => system));
-
-function attemptsOf(trials: readonly ScoredTrial[]): number[] {
-  const attempts = new Map<string, number>();
-  for (const { trial } of trials) attempts.set(unitOf(trial), (attempts.get(unitOf(trial)) ?? 0) + 1);
-  return unique(attempts.values()).sort((a, b) => a - b);
-}
-
-/** Exclusions alone are no cause, nor are retries that only replace excluded trials. */
-export function unequalAttempts({ entrants, units }: Group, measure: Measure): string[] {
-  const counted = entrants.map((entrant) => ({ ...entrant, attempts: attemptsOf(entrant.trials) }));
-  const uneven = counted.flatMap(({ system, trials, attempts }) => {
-    if (attempts.length < 2) return [];
-    const scored = [...countBy(trials, measure, 'archived', unitOf).values()];
-    if (unique(scored.map((own) => own.trials)).length < 2) return [];
-    const partial = [...groupBy(trials, ({ trial }) => trial.source)]
-      .filter(([, own]) => unique(own.map(({ trial }) => unitOf(trial))).length < units.length)
-      .map(([source]) => source);
-    return [
-      `Attempts per task are unequal for ${system}: from ${attempts[0]} to ${attempts.at(-1)}. Tasks with more attempts ` +
-        `weigh more, which biases the score if failures were retried. With every task weighted equally, its archived ` +
-        `score is ${(100 * passAtK(scored, 1).rate).toFixed(2)}%.` +
-        (partial.length > 0
-          ? ` Sources that cover only some tasks: ${sample(partial, 5)}; population.omit_sources leaves a source out.`
-          : ''),
-    ];
-  });
-  const byAttempts = groupBy(counted, ({ attempts }) => attempts.join());
-  if (uneven.length > 0 || byAttempts.size < 2 || [...byAttempts.keys()].some((key) => key.includes(',')))
-    return uneven;
-  const listed = [...byAttempts].map(([attempts, own]) => `${attempts} for ${namesOf(own)}`);
-  return [`Attempts per task are unequal between systems (${listed.join('; ')}), so some scores are less precise.`];
-}
 
 export function fewTasks({ entrants }: Pick<Group, 'entrants'>, measure: Measure): string[] {
   const byTasks = groupBy(entrants, ({ trials }) => countBy(trials, measure, 'archived').size);

@@ -8,15 +8,7 @@ import type { ScoredTrial } from '../outcomes.js';
 import type { Scores } from '../score.js';
 import type { AuditState } from '../state.js';
 import type { Resampling } from './bootstrap.js';
-import {
-  fewTasks,
-  mixedVersions,
-  type ReviewShare,
-  reviewShareOf,
-  unequalAttempts,
-  unevenReview,
-  unscoredTasks,
-} from './cautions.js';
+import { fewTasks, mixedVersions, type ReviewShare, reviewShareOf, unevenReview, unscoredTasks } from './cautions.js';
 import { type CitedComparison, compareCited } from './cited.js';
 import type { Measure } from './counts.js';
 import {
@@ -30,6 +22,7 @@ import {
   whyApart,
 } from './groups.js';
 import { type Ranking, rank } from './ranking.js';
+import { unequalAttempts } from './unequal-attempts.js';
 import { type Split, splitsOf, type Variation, variationsOf } from './variations.js';
 
 const USUAL_SPLITS = ['origin', 'language', 'difficulty'];
@@ -160,14 +153,6 @@ export function analyse(input: StatisticsInput): Statistics {
       ...cited.flatMap(({ warnings }) => warnings),
     ],
   };
-}
-
-/** The warning that even a bare table needs: a run pooled with retries of its failures has a biased score. */
-export function attemptWarnings(audit: Audit, { population }: AuditState): string[] {
-  const excluded = audit.settings.population.excluded ?? 'omit';
-  return comparableGroups(entrantsOf(population), () => ({})).flatMap((group) =>
-    unequalAttempts(group, { metric: group.metrics[0] as string, excluded }),
-  );
 }
 
 /** A to Z, then AA. Letters name things that a number would seem to rank. */

@@ -2,7 +2,8 @@ import type { ReviewerKind } from '../../../audit/tag.js';
 import { type Agreement, agreement } from '../../../review/agreement.js';
 import { TagBook } from '../../../review/tag-book.js';
 import { defineCommand } from '../../command.js';
-import { emit, table, warn } from '../../output.js';
+import { emit, warn } from '../../output.js';
+import { table } from '../../table.js';
 import { withAudit } from '../../with-audit.js';
 
 export default defineCommand(

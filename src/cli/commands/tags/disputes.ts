@@ -2,7 +2,8 @@ import { disputes } from '../../../review/disputes.js';
 import { TagBook } from '../../../review/tag-book.js';
 import { count } from '../../../support/text.js';
 import { defineCommand } from '../../command.js';
-import { emit, note, textTable, warn } from '../../output.js';
+import { emit, note, warn } from '../../output.js';
+import { textTable } from '../../table.js';
 import { withAudit } from '../../with-audit.js';
 
 export default defineCommand(
