@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { trialName, writeIndex, writeJobs } from './generated-archives.js';
 
 const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
-const [JOB_TRIALS, INDEX_ROWS, TAGGED, ROUNDS] = [1330, 32_000, 1000, 3];
+const [JOB_TRIALS, INDEX_ROWS, TAGGED, ROUNDS] = [1330, 32_000, 1000, 9];
 
 /** The least that any reader does: find the files of these names, and parse each, or digest it if it is a patch. It keeps nothing. */
 const BASELINE = `
