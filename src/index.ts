@@ -22,7 +22,7 @@ export {
   readFindings,
 } from './corrections/finding.js';
 export type { Step } from './corrections/steps/step.js';
-export type { Executor, Sandbox } from './executors/executor.js';
+export type { Executor, Sandbox, Turn } from './executors/executor.js';
 export { type DownloadOptions, type DownloadReport, download } from './ingest/download/download.js';
 export { type IngestOptions, ingest, type OpenOptions, openAudit } from './ingest/ingest.js';
 export type { IngestReport } from './ingest/summary.js';

@@ -39,7 +39,7 @@ const parts: Record<string, () => Promise<string>> = {
 
   async docker() {
     const { ours, single, bare } = await dockerOverhead(5, 12);
-    return `${ms(ours)} a run; bare docker run ${ms(bare)}; ratio ${(ours / bare).toFixed(2)}; one run, end to end, ${ms(single)}`;
+    return `${ms(ours)} a run; bare docker run ${ms(bare)}; ratio ${(ours / bare).toFixed(2)}; a lone run ${ms(single)}, ratio ${(single / bare).toFixed(2)}`;
   },
 
   async bubblewrap() {

@@ -21,14 +21,14 @@ function median(values: number[]): number {
 }
 
 /**
- * Ours is all of a rerun, receipts included, divided by its runs. `single` is one run from its start to its results, of
- * which the last part overlaps the next run's start. The bare run mounts its inputs and its output folder.
+ * Ours is all of a rerun, receipts included, divided by its runs. `single` is all of a rerun of one trial, whose
+ * copies have no other run to overlap with. The bare run mounts its inputs and its output folder.
  */
 export async function dockerOverhead(
   rounds: number,
   trials: number,
 ): Promise<Record<'ours' | 'single' | 'bare', number>> {
-  const generated = shortAudit(trials);
+  const [generated, lone] = [shortAudit(trials), shortAudit(1)];
   const [ours, single, bare]: number[][] = [[], [], []];
   const runBare = (trial: string): void => {
     const output = temporaryFolder();
@@ -49,13 +49,15 @@ export async function dockerOverhead(
     );
     assert.ok(fs.existsSync(path.join(output, 'reward.json')));
   };
+  const perRun = async ({ workspace, trials: { length } }: typeof generated): Promise<number> => {
+    fs.rmSync(path.join(workspace, 'audits/main/runs'), { recursive: true, force: true });
+    const audit = await openAudit({ workspace });
+    const replay = async () => assert.equal((await rerun(audit, { replayAll: true, jobs: 1 })).executed, length);
+    return (await millisecondsOf(replay).finally(() => audit.close())) / length;
+  };
   for (let round = 0; round < rounds; round++) {
-    fs.rmSync(path.join(generated.workspace, 'audits/main/runs'), { recursive: true, force: true });
-    const audit = await openAudit({ workspace: generated.workspace });
-    const replay = async () => assert.equal((await rerun(audit, { replayAll: true, jobs: 1 })).executed, trials);
-    ours.push((await millisecondsOf(replay)) / trials);
-    single.push(...audit.evidence.receipts('adder').map(({ seconds }) => seconds * 1000));
-    audit.close();
+    ours.push(await perRun(generated));
+    single.push(await perRun(lone));
     bare.push((await millisecondsOf(() => generated.trials.forEach(runBare))) / trials);
   }
   return { ours: median(ours), single: median(single), bare: median(bare) };

@@ -13,14 +13,21 @@ export interface Capacity {
   memoryMb: number;
 }
 
+/** A run's share of the machine. Holding it only while the run's processes live lets others use the time around them. */
+export interface Turn {
+  /** Resolves when the processes may start. It rejects if the run is no longer wanted. */
+  begin(): Promise<void>;
+  /** Says that all of them are gone. Otherwise the turn ends with the run. */
+  end(): void;
+}
+
 /** An environment that is ready to run in. */
 export interface Sandbox {
   resolved: Omit<ResolvedEnvironment, 'executor'>;
-  /**
-   * Every run starts pristine. It throws only if the executor itself fails, and then nothing is known of the run.
-   * It may call `onStopped` once all of the run's processes are gone, so that another can start while it collects the results.
-   */
-  run(spec: RunSpec, signal?: AbortSignal, onStopped?: () => void): Promise<RunOutput>;
+  /** Every run starts pristine. It throws only if the executor itself fails, and then nothing is known of the run. */
+  run(spec: RunSpec, signal?: AbortSignal, turn?: Turn): Promise<RunOutput>;
+  /** Whether `run` waits for its turn to begin, and so may be called before it has, to set the run up. */
+  awaitsTurn?: boolean;
   /** Absent where runs do not share one machine. */
   capacity?: Capacity;
   /**

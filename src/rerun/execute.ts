@@ -1,7 +1,7 @@
 import type { Receipt, RunOutput, RunResult } from '../audit/run.js';
 import { failingTests, type Trial } from '../audit/trial.js';
 import type { Regrader, RunRequest, SandboxGrader } from '../benchmarks/benchmark.js';
-import type { Sandbox } from '../executors/executor.js';
+import type { Sandbox, Turn } from '../executors/executor.js';
 import type { Blobs } from '../store/blobs.js';
 import { canonicalJson } from '../support/digest.js';
 import { UserError } from '../support/errors.js';
@@ -30,7 +30,7 @@ export async function execute(
   sandbox: Sandbox | undefined,
   demand: Demand,
   signal?: AbortSignal,
-  onStopped?: () => void,
+  turn?: Turn,
 ): Promise<Receipt> {
   const { audit } = bench;
   const { inputs, repeat, subject } = demand;
@@ -43,10 +43,19 @@ export async function execute(
   const evaluator = bench.evaluator(inputs.evaluator);
   const request = { task: bench.task, evaluator, submission, part: subject.part, hostEnv: Object.fromEntries(allowed) };
 
-  const startedAt = new Date().toISOString();
-  const start = performance.now();
-  const { result, files, output } = await attempt(bench, sandbox, demand, request, signal, onStopped);
-  const seconds = Math.round(performance.now() - start) / 1000;
+  let start = performance.now();
+  const timed = turn && {
+    ...turn,
+    async begin(): Promise<void> {
+      const asked = performance.now();
+      await turn.begin();
+      // The wait for a turn is no part of the run.
+      start += performance.now() - asked;
+    },
+  };
+  const { result, files, output } = await attempt(bench, sandbox, demand, request, signal, timed);
+  const milliseconds = Math.round(performance.now() - start);
+  const startedAt = new Date(Date.now() - milliseconds).toISOString();
 
   // A receipt is written last, so that all it names is there.
   audit.blobs.putTree(evaluator);
@@ -63,7 +72,7 @@ export async function execute(
     log: output && audit.blobs.put(output.log),
     files: Object.fromEntries([...(files ?? [])].map(([name, file]) => [name, audit.blobs.put(file.content)])),
     startedAt,
-    seconds,
+    seconds: milliseconds / 1000,
     rescore: packageVersion,
   });
 }
@@ -74,7 +83,7 @@ async function attempt(
   { inputs }: Demand,
   request: RunRequest,
   signal?: AbortSignal,
-  onStopped?: () => void,
+  turn?: Turn,
 ): Promise<Attempt> {
   const { grader } = bench;
   if (inputs.kind === 'regrade') {
@@ -85,7 +94,7 @@ async function attempt(
   }
   if ('grade' in grader) return { result: await grader.grade(request) };
   if (!sandbox) throw new Error(`The environment of ${inputs.task} was not prepared.`);
-  const output = await sandbox.run(grader.planRun(request), signal, onStopped);
+  const output = await sandbox.run(grader.planRun(request), signal, turn);
   return { output, files: output.files, result: resultOf(grader, output, request) };
 }
 

@@ -96,8 +96,8 @@ export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<R
     tags: new TagBook(audit),
     meter: new ProgressMeter(jobs, options.onProgress),
     scheduler: new Scheduler(options.jobs),
-    // One more than may run, to start while the results of another are collected.
-    width: options.jobs === undefined ? WIDEST : options.jobs + 1,
+    // Two more than may run: one is set up, and the results of the other are collected.
+    width: options.jobs === undefined ? WIDEST : options.jobs + 2,
     taskSlot: pLimit(options.removeImages ? jobs + TASKS_AHEAD : Infinity),
     prepareSlot: pLimit(TASKS_AHEAD),
     preview: options.preview ?? false,

@@ -1,3 +1,5 @@
+import type { Turn } from '../executors/executor.js';
+
 /** What a run is expected to take, each as a share of the machine. */
 export interface Claim {
   cpu: number;
@@ -14,10 +16,15 @@ export interface Job {
   seconds: number;
   /** Wait until nothing else runs, and start nothing beside it. */
   alone?: boolean;
+  /** Its work waits for its turn to begin, and so may be called while it is next in line. */
+  awaitsTurn?: boolean;
 }
 
 interface Entry {
   job: Job;
+  /** Calls its work. */
+  call(): void;
+  /** Begins its turn. */
   start(): void;
   claim?: Claim;
   hadCompany: boolean;
@@ -31,29 +38,35 @@ export class Scheduler {
   readonly #jobs: number | undefined;
   readonly #waiting: Entry[] = [];
   readonly #running = new Set<Entry>();
+  /** The one waiting job whose work has been called. */
+  #early: Entry | undefined;
 
   /** With `jobs`, that many run at once if memory allows. Without, as many as keep the processors busy. */
   constructor(jobs?: number) {
     this.#jobs = jobs;
   }
 
-  /** The work may call `vacate` to give up its share of the machine before it ends. */
-  async run<T>(job: Job, work: (vacate: () => void) => Promise<T>): Promise<{ result: T; hadCompany: boolean }> {
-    const entry: Entry = { job, start: () => {}, hadCompany: false };
-    await new Promise<void>((start) => {
+  async run<T>(job: Job, work: (turn: Turn) => Promise<T>): Promise<{ result: T; hadCompany: boolean }> {
+    const entry: Entry = { job, call: () => {}, start: () => {}, hadCompany: false };
+    const started = new Promise<void>((start) => {
       entry.start = start;
-      const place = this.#waiting.findLastIndex((other) => !goesBefore(job, other.job));
+    });
+    await new Promise<void>((call) => {
+      entry.call = call;
+      // One that is set up already gives way only to a control.
+      const stays = (other: Entry): boolean => !goesBefore(job, other.job) || (other === this.#early && !job.control);
+      const place = this.#waiting.findLastIndex(stays);
       this.#waiting.splice(place + 1, 0, entry);
       this.#admit();
     });
-    const vacate = (): void => {
+    const end = (): void => {
       // Later, so that the job's owner can first withdraw or add runs in the light of its result.
-      if (this.#running.delete(entry)) setImmediate(() => this.#admit());
+      if (this.#running.delete(entry) || this.#leaveLine(entry)) setImmediate(() => this.#admit());
     };
     try {
-      return { result: await work(vacate), hadCompany: entry.hadCompany };
+      return { result: await work({ begin: () => started, end }), hadCompany: entry.hadCompany };
     } finally {
-      vacate();
+      end();
     }
   }
 
@@ -61,12 +74,30 @@ export class Scheduler {
   #admit(): void {
     for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
       next.claim = next.job.claim();
-      if (!this.#hasRoomFor(next)) return;
-      this.#waiting.shift();
+      if (!this.#hasRoomFor(next)) {
+        this.#callEarly(next);
+        return;
+      }
+      this.#leaveLine(next);
       this.#running.add(next);
       if (this.#running.size > 1) for (const entry of this.#running) entry.hadCompany = true;
+      next.call();
       next.start();
     }
+  }
+
+  #callEarly(entry: Entry): void {
+    if (this.#early || !entry.job.awaitsTurn || [...this.#running].some(({ job }) => job.alone)) return;
+    this.#early = entry;
+    entry.call();
+  }
+
+  /** Returns whether it was in line. */
+  #leaveLine(entry: Entry): boolean {
+    if (this.#early === entry) this.#early = undefined;
+    const place = this.#waiting.indexOf(entry);
+    if (place >= 0) this.#waiting.splice(place, 1);
+    return place >= 0;
   }
 
   #hasRoomFor(entry: Entry): boolean {

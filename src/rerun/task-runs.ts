@@ -1,5 +1,5 @@
 import type { Receipt, RunSpec } from '../audit/run.js';
-import type { Sandbox } from '../executors/executor.js';
+import type { Sandbox, Turn } from '../executors/executor.js';
 import { archivedSeconds, claimOf } from './claims.js';
 import { execute } from './execute.js';
 import type { ProgressMeter } from './progress.js';
@@ -99,9 +99,8 @@ export class TaskRuns {
     const { scheduler } = this.#context;
     try {
       const job = this.#job(control);
-      const first = await scheduler.run(job, async (vacate) =>
-        this.#wanted.has(demand.id) ? this.#run(demand, vacate) : undefined,
-      );
+      const awaitsTurn = this.#sandbox?.awaitsTurn && demand.inputs.kind !== 'regrade';
+      const first = await scheduler.run({ ...job, awaitsTurn }, (turn) => this.#runIfWanted(demand, turn));
       const crowded = first.hadCompany && UNDER_CONTENTION.includes(first.result?.ending);
       if (crowded) await scheduler.run({ ...job, alone: true }, () => this.#run(demand));
     } catch (error) {
@@ -111,11 +110,28 @@ export class TaskRuns {
     }
   }
 
-  async #run(demand: Demand, onStopped?: () => void): Promise<Receipt | undefined> {
+  /** A run that was set up ahead of its turn may be wanted no longer when that comes. */
+  async #runIfWanted(demand: Demand, turn: Turn): Promise<Receipt | undefined> {
+    const isWanted = (): boolean => this.#wanted.has(demand.id) && this.#failures.length === 0;
+    let withdrawn = false;
+    const begin = async (): Promise<void> => {
+      await turn.begin();
+      withdrawn = !isWanted();
+      if (withdrawn) throw new Error('The run was withdrawn.');
+    };
+    try {
+      return isWanted() ? await this.#run(demand, { ...turn, begin }) : undefined;
+    } catch (error) {
+      if (withdrawn) return undefined;
+      throw error;
+    }
+  }
+
+  async #run(demand: Demand, turn?: Turn): Promise<Receipt | undefined> {
     if (this.#failures.length > 0) return undefined;
     const { signal, meter } = this.#context;
     signal.throwIfAborted();
-    const receipt = await execute(this.#plan.bench, this.#sandbox, demand, signal, onStopped);
+    const receipt = await execute(this.#plan.bench, this.#sandbox, demand, signal, turn);
     this.tried.add(demand.id);
     this.#wanted.delete(demand.id);
     this.#plan.receipts.push(receipt);

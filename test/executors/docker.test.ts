@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { dockerExecutor } from '../../src/executors/docker/index.js';
 import { rescore } from '../support/cli.js';
 import { docker, requiresDocker, TEST_IMAGE } from '../support/docker.js';
@@ -12,6 +13,9 @@ import { executorConformance } from './conformance.js';
 
 const recipe = `FROM ${TEST_IMAGE}\nWORKDIR /app\nCOPY repo /app\n`;
 const plain = { files: new Map(), outputFolder: '/logs/verifier', env: {}, network: false, timeoutSeconds: 60 };
+
+const ourContainers = (): string =>
+  docker('ps', '-a', '--format', '{{.State}}', '-f', `label=rescore.pid=${process.pid}`);
 
 /** A scenario whose task names an image that is built here. */
 function inImage(image: string, task = {}) {
@@ -44,17 +48,28 @@ describe('the docker executor', () => {
     assert.equal((await sandbox.run({ ...plain, script: 'true', cpus: 4096 })).exitCode, 0);
   });
 
-  it('says that a run has stopped only when nothing of it runs, and still gives its results', async () => {
+  it('runs nothing before its turn or after it', async () => {
     const sandbox = await dockerExecutor().prepare({ task: 't', image: TEST_IMAGE, overridden: false });
     const states = [];
-    const note = () =>
-      states.push(docker('ps', '-a', '--format', '{{.State}}', '-f', `label=rescore.pid=${process.pid}`));
-    const { files } = await sandbox.run(
-      { ...plain, script: 'sleep 30 & echo 1 > /logs/verifier/one' },
-      undefined,
-      note,
-    );
-    assert.deepEqual([states, [...files.keys()]], [['exited'], ['one']]);
+    const turn = {
+      begin: () => delay(200).then(() => void states.push(ourContainers())),
+      end: () => states.push(ourContainers()),
+    };
+    const spec = { ...plain, script: 'sleep 30 & echo 1 > /logs/verifier/one' };
+    const { ending, files } = await sandbox.run(spec, undefined, turn);
+    assert.deepEqual([states, ending, [...files.keys()]], [['created', 'exited'], 'exited', ['one']]);
+  });
+
+  it('never starts a run that was set up and is then not wanted, and leaves nothing of it', async () => {
+    const { s } = inImage('rescore-test:withdrawn');
+    s.finding('wording', loosening).set('policy', 'repeats = 1');
+    for (const name of 'abcdefghij') s.trial(name, { prelude: `// ${name}` });
+    await s.trial('z', reworded).tag('z', 'none');
+    const { executed, findings } = await s.rerun({ executor: 'docker', jobs: 1 });
+    assert.equal(findings[0].state, 'rejected');
+    assert.ok(executed < 2 + 2 + 10, `${executed} runs`);
+    const endings = await s.use((audit) => audit.evidence.receipts('adder').map(({ ending }) => ending));
+    assert.deepEqual([endings, ourContainers()], [Array(executed).fill('exited'), '']);
   });
 
   it('clears the containers of a command that was killed, and leaves none of its own', async () => {

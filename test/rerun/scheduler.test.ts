@@ -14,6 +14,7 @@ function harness(jobs?: number) {
     return [...running.keys()];
   };
   return {
+    scheduler,
     company,
     settle,
     add(name: string, { cpu = 0, memory = 0, memoryLimit = memory, ...job }: Record<string, number | boolean> = {}) {
@@ -44,15 +45,15 @@ describe('the scheduler', () => {
     );
   });
 
-  it('starts the next job once one has vacated, and counts neither as company', async () => {
+  it('starts the next job once one has ended its turn, and counts neither as company', async () => {
     const scheduler = new Scheduler(1);
     const job = { claim: () => ({ cpu: 0, memory: 0, memoryLimit: 0 }), control: false, seconds: 0 };
     let resolve: () => void;
     const secondStarted = new Promise<void>((done) => {
       resolve = done;
     });
-    const first = scheduler.run(job, async (vacate) => {
-      vacate();
+    const first = scheduler.run(job, async (turn) => {
+      turn.end();
       await secondStarted;
     });
     const both = await Promise.all([first, scheduler.run(job, async () => resolve())]);
@@ -60,6 +61,70 @@ describe('the scheduler', () => {
       both.map(({ hadCompany }) => hadCompany),
       [false, false],
     );
+  });
+
+  describe('with jobs that await their turn', () => {
+    /** Each logs when it is set up and when it starts. One named "broken" fails while it is set up. */
+    function staged(h: ReturnType<typeof harness>, names: string[]) {
+      const log: string[] = [];
+      const job = {
+        claim: () => ({ cpu: 0, memory: 0, memoryLimit: 0 }),
+        control: false,
+        seconds: 0,
+        awaitsTurn: true,
+      };
+      const work = (name: string) => async (turn) => {
+        log.push(`set up ${name}`);
+        if (name === 'broken') throw new Error(name);
+        await turn.begin();
+        log.push(`start ${name}`);
+      };
+      return { log, done: Promise.allSettled(names.map((name) => h.scheduler.run(job, work(name)))) };
+    }
+
+    it('sets up only the next, starts it no sooner, and does not count it as company', async () => {
+      const h = harness(1);
+      h.add('first');
+      const { log, done } = staged(h, ['a', 'b']);
+      await h.settle();
+      assert.deepEqual(log, ['set up a']);
+      await h.end('first');
+      assert.deepEqual(
+        (await done).map(({ value }) => value.hadCompany),
+        [false, false],
+      );
+      assert.deepEqual(
+        log.filter((line) => line.startsWith('start')),
+        ['start a', 'start b'],
+      );
+      assert.deepEqual(h.company, { first: false });
+    });
+
+    it('lets only a control overtake one that is set up, and goes on after one that fails in its setting up', async () => {
+      const h = harness(1);
+      h.add('first');
+      const { log, done } = staged(h, ['broken', 'a']);
+      await h.settle();
+      h.add('long', { seconds: 9 });
+      h.add('control', { control: true });
+      assert.deepEqual([await h.end('first'), log], [['control'], ['set up broken', 'set up a']]);
+      await h.end('control');
+      assert.deepEqual(
+        (await done).map(({ status }) => status),
+        ['rejected', 'fulfilled'],
+      );
+    });
+
+    it('sets up nothing beside a job that needs the machine alone', async () => {
+      const h = harness(1);
+      h.add('alone', { alone: true });
+      const { log, done } = staged(h, ['a']);
+      await h.settle();
+      assert.deepEqual(log, []);
+      await h.end('alone');
+      await done;
+      assert.deepEqual(log, ['set up a', 'start a']);
+    });
   });
 
   it('overlaps runs that mostly wait, and not those that need the processors', async () => {

@@ -9,6 +9,7 @@ import { shellQuote } from '../../support/text.js';
 import type { FileTree } from '../../support/tree.js';
 import { CappedLog } from '../capped-log.js';
 import { fileSizeLimit } from '../disk-watch.js';
+import type { Turn } from '../executor.js';
 import { packTree, unpackOutput } from '../tar.js';
 import { watchContainerDisk } from './disk.js';
 import { isNotFound } from './engine.js';
@@ -33,7 +34,7 @@ export async function runContainer(
   setting: ContainerSetting,
   spec: RunSpec,
   signal?: AbortSignal,
-  onStopped?: () => void,
+  turn?: Turn,
 ): Promise<RunOutput> {
   signal?.throwIfAborted();
   const container = await docker.createContainer(optionsOf(setting, spec));
@@ -49,6 +50,8 @@ export async function runContainer(
   try {
     const writable = [spec.outputFolder, setting.kept?.folder].flatMap((folder) => folder?.slice(1) ?? []);
     await container.putArchive(await packTree(spec.files, writable), { path: '/' });
+    await turn?.begin();
+    signal?.throwIfAborted();
     const stream = await container.attach({ stream: true, stdout: true, stderr: true });
     const log = new CappedLog();
     docker.modem.demuxStream(stream, log, log);
@@ -66,7 +69,7 @@ export async function runContainer(
     const usage = stopWatching();
     await drained;
     signal?.throwIfAborted();
-    onStopped?.();
+    turn?.end();
     const [{ State: state }, files] = await Promise.all([container.inspect(), outputOf(container, spec.outputFolder)]);
     const stopped = passedLimit ?? (state.OOMKilled ? 'out-of-memory' : undefined);
     const ending = stopped ?? (state.ExitCode === 137 ? 'killed' : files ? 'exited' : 'output-too-large');

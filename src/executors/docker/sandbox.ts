@@ -26,11 +26,14 @@ export function dockerSandbox(docker: Docker, setting: SandboxSetting): Sandbox 
   return {
     resolved,
     capacity,
-    run: (spec, signal, onStopped) =>
+    awaitsTurn: true,
+    run: (spec, signal, turn) =>
       explained(signal, async () => {
+        // A build is real work for the machine.
+        if (spec.layer) await turn?.begin();
         const layer = spec.layer && (await obtainLayer(docker, setting.image, spec.layer));
         if (layer) derived.add(layer);
-        return runContainer(docker, { ...setting, image: layer ?? setting.image }, spec, signal, onStopped);
+        return runContainer(docker, { ...setting, image: layer ?? setting.image }, spec, signal, turn);
       }),
     keeping: (spec, folder, signal) =>
       explained(signal, async () => {
