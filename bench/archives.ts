@@ -117,6 +117,8 @@ function publishedIndex(): void {
     `\nOn the larger, with half of the trials failing and ${TAGGED} tagged, median of ${ROUNDS} (target 1 s)`,
   );
   for (const [index, args] of commands.entries()) show(args.join(' '), costs[index]);
+  rescore(large.workspace, 'triage');
+  show('queue, after triage', medians(() => rescore(large.workspace, 'queue'))[0]);
 }
 
 try {

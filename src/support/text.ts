@@ -6,8 +6,13 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
+/** A whole number. `toLocaleString` would make every command wait for the locale's data. */
+export function withCommas(n: number): string {
+  return String(n).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 export function count(n: number, singular: string, plural = `${singular}s`): string {
-  return `${String(n).replace(/\B(?=(\d{3})+$)/g, ',')} ${n === 1 ? singular : plural}`;
+  return `${withCommas(n)} ${n === 1 ? singular : plural}`;
 }
 
 /** The first few items, and how many more there are. */

@@ -1,7 +1,7 @@
 import { TAGS } from '../../audit/tag.js';
 import { type QueueItem, queue } from '../../review/queue.js';
 import { RULE_NAMES } from '../../review/suggestion.js';
-import { count, printableLine } from '../../support/text.js';
+import { count, printableLine, withCommas } from '../../support/text.js';
 import { defineCommand, listOption, textOption } from '../command.js';
 import { emit, note, warn } from '../output.js';
 import { type Column, printTable } from '../table.js';
@@ -53,7 +53,7 @@ export default defineCommand(
       if (args.json || args.ids) return emit(args, items, () => items.map(({ trial }) => printableLine(trial)));
       if (items.length > 0) await printTable(columnsOf(items), items);
       const unreviewed = items.reduce((sum, { tag }) => sum + Number(tag === null), 0);
-      note(`${count(items.length, 'trial')}, ${count(unreviewed, 'unreviewed', 'unreviewed')}.`);
+      note(`${count(items.length, 'trial')}, ${withCommas(unreviewed)} unreviewed.`);
       if (items.some(({ triaged }) => !triaged))
         note('Run "rescore triage" to group like failures and put those with a likely cause first.');
     }),

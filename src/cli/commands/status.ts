@@ -1,6 +1,6 @@
 import { type Status, status } from '../../scoring/status.js';
 import { groupBy } from '../../support/collections.js';
-import { count, printableLine } from '../../support/text.js';
+import { count, printableLine, withCommas } from '../../support/text.js';
 import { defineCommand } from '../command.js';
 import { emit, heading, style, warn } from '../output.js';
 import { withAudit } from '../with-audit.js';
@@ -20,14 +20,14 @@ function view(result: Status): (string | false)[] {
   const states = [...groupBy(findings, ({ status, state }) => (status === 'draft' ? status : state))];
   return [
     style.bold(`Audit ${printableLine(result.audit)}`),
-    `  ${count(trials, 'trial')} of ${count(tasks, 'task')}: ${count(passes, 'pass', 'passes')}, ${count(failures, 'failure')}, ${excluded} excluded`,
-    ingested > trials && `  ${ingested - trials} more are outside the population`,
+    `  ${count(trials, 'trial')} of ${count(tasks, 'task')}: ${count(passes, 'pass', 'passes')}, ${count(failures, 'failure')}, ${withCommas(excluded)} excluded`,
+    ingested > trials && `  ${withCommas(ingested - trials)} more are outside the population`,
     taskFiles.tasks > 0 &&
       `  Task files: ${count(taskFiles.tasks, 'task')}${taskFiles.parts > 0 ? ` in ${count(taskFiles.parts, 'part')}` : ''}`,
-    skipped > 0 && `  ${skipped} skipped at ingest ("rescore ingest" lists them)`,
-    `  Review: ${unreviewed} unreviewed, ${disputed} disputed`,
+    skipped > 0 && `  ${withCommas(skipped)} skipped at ingest ("rescore ingest" lists them)`,
+    `  Review: ${withCommas(unreviewed)} unreviewed, ${withCommas(disputed)} disputed`,
     `  Findings: ${states.map(([state, group]) => `${group.length} ${state.replace('no-steps', 'without steps')}`).join(', ') || 'none'}`,
-    `  Outcomes: ${result.changed} changed, ${result.awaitingReview} awaiting review`,
+    `  Outcomes: ${withCommas(result.changed)} changed, ${withCommas(result.awaitingReview)} awaiting review`,
     heading('Next'),
     ...result.next.map((step) => `  ${printableLine(step)}`),
   ];
