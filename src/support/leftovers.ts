@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -25,7 +25,7 @@ export function isRunning(pid: number): boolean {
 /** A new path in `folder` for work in progress. The first call for a folder clears what killed commands left there. */
 export function unfinishedPath(folder: string, stem = ''): string {
   if (!cleared.has(folder)) clearLeftovers(folder);
-  return path.join(folder, `${stem}.${THIS_HOST}-${process.pid}-${randomBytes(4).toString('hex')}.partial`);
+  return path.join(folder, `${stem}.${THIS_HOST}-${process.pid}-${randomUUID().slice(0, 8)}.partial`);
 }
 
 /** A new, private, temporary folder. The caller removes it, or a later command does. */

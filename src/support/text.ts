@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { stripVTControlCharacters } from 'node:util';
 import { closest, distance } from 'fastest-levenshtein';
 
@@ -73,7 +74,8 @@ export function shellQuote(word: string): string {
 export function decodeText(bytes: Buffer): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
+  // The same text, but copied rather than decoded.
+  return isAscii(bytes) ? bytes.toString('latin1') : new TextDecoder().decode(bytes);
 }
 
 /** One character for each byte, so that files in any encoding pass through string edits unchanged. */

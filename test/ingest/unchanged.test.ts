@@ -82,8 +82,34 @@ describe('work that trials share', () => {
     );
   });
 
+  it("parses a task's passing report once, and takes no other report of the same size for it", async () => {
+    const reports: [string, string][] = [
+      ['a', 'passed'],
+      ['a', 'passed'],
+      ['a', 'failed'],
+      ['b', 'passed'],
+      ['a', 'passed'],
+    ];
+    const files = Object.assign({}, ...reports.map((test, index) => trial(`t${index}`, [test])));
+    const { mock: parses } = mock.method(JSON, 'parse');
+    const { audit } = await ingested(writeFiles(temporaryFolder(), files)).finally(() => parses.restore());
+    const trials = audit.catalog.trialsOfTask('adder');
+    const digests = trials.map(({ requiredTests }) => requiredTests);
+    assert.deepEqual(
+      trials.map(({ requiredTests, failing }) => [digests.indexOf(requiredTests), failing.length]),
+      [
+        [0, 0],
+        [0, 0],
+        [0, 1],
+        [3, 0],
+        [0, 0],
+      ],
+    );
+    assert.equal(parses.calls.filter((call) => call.arguments[0] === files['t0/verifier/ctrf.json']).length, 1);
+  });
+
   it('reads many reports on other threads, with the results and warnings of reading them in turn', async () => {
-    const names = Array.from({ length: 150 }, (_, index) => `t${100 + index}`);
+    const names = Array.from({ length: 300 }, (_, index) => `t${100 + index}`);
     const files = Object.assign({}, ...names.map((name) => trial(name, [[`fails in ${name}`, 'failed']])));
     const job = writeFiles(temporaryFolder(), { ...files, 't200/verifier/ctrf.json': '{"results":' });
     const { workspace } = initAudit(temporaryFolder()).paths;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isFolder, listFolder, readInside, walkFolders } from '../../support/disk.js';
+import { isFolder, readInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { parseJson, stringAt } from '../../support/json.js';
 import type { ReadContext } from '../benchmark.js';
@@ -41,7 +41,10 @@ export function* findTrials<T>(
       continue;
     }
     // Whatever lies below a trial was within the agent's reach, so it is never searched for more trials.
-    const looksLikeTrial = folder !== '' && TRIAL_FOLDERS.some((name) => has(name) && !holdsJobs(root, folder, name));
+    // A folder of jobs may happen to be called `agent` or `artifacts`.
+    const holdsJobs = (name: string): boolean =>
+      !has('result.json') && !has('config.json') && detect(path.join(root, folder, name));
+    const looksLikeTrial = folder !== '' && TRIAL_FOLDERS.some((name) => has(name) && !holdsJobs(name));
     if (looksLikeTrial) prune();
     try {
       const content = has('result.json') ? readInside(root, path.posix.join(folder, 'result.json')) : undefined;
@@ -67,13 +70,6 @@ export function* findTrials<T>(
       skip('result.json that cannot be read', folder, error);
     }
   }
-}
-
-/** Tells a folder of jobs that happens to be called `agent` or `artifacts` from a trial's own. */
-function holdsJobs(root: string, folder: string, name: string): boolean {
-  const siblings = listFolder(path.join(root, folder)).map((entry) => entry.name);
-  if (siblings.includes('result.json') || siblings.includes('config.json')) return false;
-  return detect(path.join(root, folder, name));
 }
 
 function configNamesTrial(root: string, folder: string): boolean {

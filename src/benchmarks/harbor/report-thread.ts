@@ -1,10 +1,6 @@
 import { answerWith } from '../../support/threads.js';
-import { IdLists } from './id-lists.js';
-import type { ReportPlace } from './report-reader.js';
-import { archivedVerifierFolder, summariseTests } from './results.js';
+import { type ReportPlace, TestSummaries } from './test-summaries.js';
 
-const idLists = new IdLists();
+const summaries = new TestSummaries();
 
-answerWith(({ root, location, rewards }: ReportPlace) =>
-  summariseTests(archivedVerifierFolder(root, location), rewards, idLists),
-);
+answerWith((place: ReportPlace) => summaries.of(place));

@@ -15,7 +15,7 @@ import { ReportReader } from './report-reader.js';
 import { archivedVerifierFolder, failedToApply, type TestSummary, testsOf, verdictOf } from './results.js';
 
 /** How many trials' reports may be read ahead, on other threads. */
-const LEAD = 64;
+const LEAD = 256;
 
 export async function* readTrials(context: ReadContext, tasks: readonly Task[]): AsyncGenerator<ArchivedTrial> {
   const taskIds = new Map(tasks.flatMap((task) => task.aliases.map((alias) => [alias, task.id] as const)));

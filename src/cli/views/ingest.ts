@@ -1,6 +1,6 @@
 import type { IngestReport } from '../../ingest/summary.js';
 import { groupBy } from '../../support/collections.js';
-import { count, printableLine } from '../../support/text.js';
+import { count, printableLine, withCommas } from '../../support/text.js';
 import { heading } from '../output.js';
 import { table } from '../table.js';
 
@@ -14,8 +14,8 @@ export function ingestView(report: IngestReport, { verbose = false } = {}): stri
   return [
     table({ head: ['Source', 'Format', 'Trials', 'Passes', 'Failures', 'Excluded'], rows, textColumns: 2 }),
     '',
-    `Read ${count(trials, 'trial')} (${added.toLocaleString('en-US')} new) of ${count(tasks, 'task')}: ` +
-      `${count(passes, 'pass', 'passes')}, ${count(failures, 'failure')}, ${excluded.toLocaleString('en-US')} excluded.`,
+    `Read ${count(trials, 'trial')} (${withCommas(added)} new) of ${count(tasks, 'task')}: ` +
+      `${count(passes, 'pass', 'passes')}, ${count(failures, 'failure')}, ${withCommas(excluded)} excluded.`,
     `Submissions: ${emptySubmissions} empty; ${count(withoutSubmission, 'scored trial')} with none.`,
     ...(report.downloadable ? ['Choose [population] in audit.toml, then fetch its files: rescore download'] : []),
     ...problemsView(
