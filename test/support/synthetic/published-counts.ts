@@ -16,14 +16,14 @@ const ATTEMPTS = 4;
 const hasDefect = (task: number) => task < 16;
 const hasAmbiguity = (task: number) => task >= 10 && task < 37;
 
-const solutions = {
+export const solutions = {
   pass: { sum: 'a + b', message: 'invalid input', unit: '5000' },
   defect: { sum: 'a + b', message: 'not a number', unit: '5000' },
   ambiguity: { sum: 'a + b', message: 'invalid input', unit: '5' },
   none: { sum: 'a - b', message: 'invalid input', unit: '5000' },
 };
 
-function work({ sum, message, unit }, comment: string) {
+export function work({ sum, message, unit }, comment: string) {
   const lines = [
     `// ${comment}`,
     `export const add = (a, b) => ${sum};`,
@@ -33,7 +33,7 @@ function work({ sum, message, unit }, comment: string) {
   return { 'src/lib.mjs': `${lines.join('\n')}\n` };
 }
 
-function taskOf(index: number) {
+export function taskOf(index: number) {
   return {
     id: `task-${String(index + 1).padStart(3, '0')}`,
     instruction: 'This task is synthetic. Export `add`, a `warning` for bad input, and a `wait` of five seconds.\n',
@@ -50,6 +50,19 @@ test('waits', () => assert.equal(lib.wait, 5000));
     f2p: ['adds', 'warns', 'waits'],
     reference: work(solutions.pass, 'reference'),
   };
+}
+
+export function writeWordingFinding(corrections: string, task): void {
+  const steps = [{ kind: 'replace', file: 'hidden/test/lib.test.mjs', old: '/invalid/', new: '/\\S/' }];
+  const silent = { 'must-fail/silent.patch': patchOf(task.repo, work({ ...solutions.pass, message: '' }, 'silent')) };
+  writeFinding(corrections, task.id, 'wording', { title: 'The warning must say "invalid"', steps }, silent);
+}
+
+/** The tasks differ only in name, so one real run of each kind of solution gives every archived result. */
+export function resultsOfSolutions(tasks: string) {
+  const { id, repo } = taskOf(0);
+  const run = (solution) => runVerifier(path.join(tasks, id), patchOf(repo, work(solution, '')));
+  return Object.fromEntries(Object.entries(solutions).map(([kind, solution]) => [kind, run(solution)]));
 }
 
 /** What each attempt of a system did, by task. */
@@ -78,21 +91,16 @@ export async function writePublishedCounts(workspace: string): Promise<void> {
   const specs = Array.from({ length: TASKS }, (_unused, index) => taskOf(index));
   for (const [index, task] of specs.entries()) {
     writeTask(tasks, task);
-    const steps = [{ kind: 'replace', file: 'hidden/test/lib.test.mjs', old: '/invalid/', new: '/\\S/' }];
-    const silent = { 'must-fail/silent.patch': patchOf(task.repo, work({ ...solutions.pass, message: '' }, 'silent')) };
     const unit = {
       title: 'The unit of the wait is not given',
       kind: 'ambiguity',
       clarification: '`wait` is in milliseconds.',
     };
-    if (hasDefect(index))
-      writeFinding(paths.corrections, task.id, 'wording', { title: 'The warning must say "invalid"', steps }, silent);
+    if (hasDefect(index)) writeWordingFinding(paths.corrections, task);
     if (hasAmbiguity(index)) writeFinding(paths.corrections, task.id, 'unit', unit);
   }
 
-  // The tasks differ only in name, so one real run of each kind of solution gives every archived result.
-  const run = (solution) => runVerifier(path.join(tasks, specs[0].id), patchOf(specs[0].repo, work(solution, '')));
-  const results = Object.fromEntries(Object.entries(solutions).map(([kind, solution]) => [kind, run(solution)]));
+  const results = resultsOfSolutions(tasks);
   const tags = [];
   for (const [offset, system] of systems.entries()) {
     for (const [index, kinds] of attemptsOf(system, offset).entries()) {
