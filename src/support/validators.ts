@@ -17,7 +17,7 @@ export const AJV_OPTIONS: Options = {
 export const PRECOMPILED = 'precompiled-validators.cjs';
 
 const precompiled = once((): Record<string, ValidateFunction> => {
-  const file = fileURLToPath(new URL(PRECOMPILED, import.meta.url));
+  const file = fileURLToPath(new URL(`../support/${PRECOMPILED}`, import.meta.url));
   return fs.existsSync(file) ? onFirstUse<Record<string, ValidateFunction>>(file)() : {};
 });
 const library = onFirstUse<{ Ajv: typeof Ajv }>('ajv');
