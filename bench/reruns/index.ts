@@ -1,4 +1,4 @@
-// npm run bench [-- PART...]: times reruns against baselines measured in the same run. docs/speed.md has the method.
+// npm run bench [-- PART...]: times reruns against baselines measured in the same run. docs/measurements.md has the method.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import os from 'node:os';

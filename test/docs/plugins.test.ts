@@ -1,4 +1,4 @@
-// Runs the files and commands of docs/plugins.md outside the checkout, against the packed package.
+// Runs the files and commands of docs/how-to/write-a-plugin.md outside the checkout, against the packed package.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -7,7 +7,7 @@ import { packageRoot } from '../../src/support/package-root.js';
 import { rescore } from '../support/cli.js';
 import { temporaryFolder, writeFiles } from '../support/files.js';
 
-const page = fs.readFileSync(path.join(packageRoot, 'docs/plugins.md'), 'utf8');
+const page = fs.readFileSync(path.join(packageRoot, 'docs/how-to/write-a-plugin.md'), 'utf8');
 /** Each block names its file on its first line. */
 const files = Object.fromEntries(
   [...page.matchAll(/^```\w+\n(?:\/\/|#) (\S+)\n(.*?)^```/gms)].map(([, file, text]) => [file, text]),
