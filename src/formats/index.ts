@@ -1,4 +1,5 @@
 import { UserError } from '../support/errors.js';
+import { BUILT_IN_FORMATS, type BuiltInFormat } from './built-in.js';
 import { deepSwe } from './deepswe/index.js';
 import { evalPlus } from './evalplus/index.js';
 import type { Format } from './format.js';
@@ -12,22 +13,23 @@ import { sweBench } from './swe-bench/index.js';
 import { table } from './table/index.js';
 import { terminalBench } from './terminal-bench/index.js';
 
-/** In the order of detection: a format that could be mistaken for another comes after it. Plug-ins add theirs last. */
-export const formats: Format[] = [
+/** For code that cannot wait for a format to load. Awaiting the list here would stop `require` from loading the package. */
+const loaded: Record<BuiltInFormat, Format> = {
+  deepswe: deepSwe,
+  evalplus: evalPlus,
   harbor,
-  // Before the formats that detect by reading a whole file, since DeepSWE's index may be too large for that.
-  deepSwe,
-  slopCodeBench,
-  sweBench,
+  'human-eval': humanEval,
   inspect,
+  livecodebench: liveCodeBench,
+  slopcodebench: slopCodeBench,
   slopmark,
-  terminalBench,
+  'swe-bench': sweBench,
   table,
-  // These search every JSON file, so a table at the top of the source comes first.
-  evalPlus,
-  liveCodeBench,
-  humanEval,
-];
+  'terminal-bench': terminalBench,
+};
+
+/** In the order of detection. Plug-ins add theirs last. */
+export const formats: Format[] = BUILT_IN_FORMATS.map((name) => loaded[name]);
 
 const names = (): string => formats.map(({ name }) => name).join(', ');
 

@@ -1,6 +1,6 @@
 import { readSettings } from '../audit/settings.js';
 import { locateAudit } from '../audit/workspace.js';
-import { BUILT_IN_FORMATS } from '../formats/names.js';
+import { isBuiltIn } from '../formats/built-in.js';
 import { loadFormat } from '../formats/on-demand.js';
 import { type OpenOptions, openAudit as openIndexed } from '../ingest/open-audit.js';
 import type { Audit } from '../store/audit.js';
@@ -29,7 +29,7 @@ export async function openAudit(options: OpenOptions = {}): Promise<Audit> {
 
 async function requireFormats(file: string, users: readonly { format?: string }[]): Promise<void> {
   for (const name of unique(users.flatMap(({ format }) => format || []))) {
-    if (BUILT_IN_FORMATS.includes(name)) continue;
+    if (isBuiltIn(name)) continue;
     await loadFormat(name).catch((error) => {
       throw error instanceof UserError ? new UserError(`${file}: ${error.message}`) : error;
     });

@@ -3,8 +3,6 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { ruleConformance } from '../../src/conformance/index.js';
-import { formats } from '../../src/formats/index.js';
-import { BUILT_IN_FORMATS } from '../../src/formats/names.js';
 import { loadPlugins, UserError } from '../../src/index.js';
 import { guardedFormat, guardedLint } from '../../src/plugins/guards.js';
 import { loadedPlugins } from '../../src/plugins/loaded.js';
@@ -153,11 +151,6 @@ describe('--plugin', () => {
     assert.deepEqual([status, stdout, fs.existsSync(path.join(folder, 'mark'))], [2, '', false]);
     assert.match(stderr, /audit\.toml needs the plug-in "\.\/marks\.mjs"\. Loaded: "tools"/);
   });
-});
-
-describe('the built-in formats', () => {
-  it('are all listed by name', () =>
-    assert.deepEqual(BUILT_IN_FORMATS.toSorted(), formats.map(({ name }) => name).sort()));
 });
 
 ruleConformance(
