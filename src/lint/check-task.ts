@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { INSTRUCTION, type Task } from '../audit/task.js';
 import { formatNamed } from '../formats/index.js';
+import { decodeText } from '../support/decode.js';
 import { isFolder, readInside, toPosix, walkFolders } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
-import { decodeText } from '../support/text.js';
 import { changeLinesOf } from '../triage/needs/change.js';
 import { materialOf } from '../triage/needs/material.js';
 import { damageIn } from './damage.js';

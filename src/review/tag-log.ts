@@ -4,12 +4,15 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { RECORD_VERSIONS, type TagRecord, tagRecordSchema } from '../audit/tag.js';
 import { withLockSync } from '../store/lock.js';
+import { decodeText } from '../support/decode.js';
 import { fileNameFor, flushFolder, listFolder, unlessMissing } from '../support/disk.js';
-import { checkVersion, messageOf, UserError } from '../support/errors.js';
-import { valueAt } from '../support/json.js';
+import { checkVersion, UserError } from '../support/errors.js';
+import { jsonIn, valueAt } from '../support/json.js';
+import { parseJsonLines } from '../support/json-lines.js';
+import { onFirstUse } from '../support/on-first-use.js';
 import { Recent } from '../support/recent.js';
 import { schemaCheck } from '../support/schema.js';
-import { compareText, decodeText } from '../support/text.js';
+import { compareText } from '../support/text.js';
 
 export type NewTagRecord = Omit<TagRecord, 'version' | 'id' | 'at' | 'reviewer' | 'kind'>;
 export type Reviewer = Pick<TagRecord, 'reviewer' | 'kind'>;
@@ -21,6 +24,7 @@ export interface TagLog {
 }
 
 const NEWLINE = 0x0a;
+const streamingJson = onFirstUse<typeof import('@streamparser/json')>('@streamparser/json');
 const checkRecord = schemaCheck<TagRecord>(tagRecordSchema);
 
 /** By file, then by a line's text. The review page reads the whole log again after every tag. */
@@ -53,24 +57,20 @@ function contentOf(file: string): Buffer {
 export function parseTagFile(content: Buffer, file: string): TagLog {
   const log: TagLog = { records: [], warnings: [] };
   const checked = checkedLines.get(file, () => new Map());
-  for (const [index, line] of decodeText(content).split('\n').entries()) {
-    if (line.trim() === '') continue;
-    const place = `${file}:${index + 1}`;
+  parseJsonLines(decodeText(content), file, (line, place) => {
     const record = checked.get(line) ?? recordIn(line, place);
     if (record) {
       checked.set(line, record);
       log.records.push(record);
     } else log.warnings.push(`${place} was cut short while it was written, and does not count. Delete that line.`);
-  }
+  });
   return log;
 }
 
 /** Nothing for a write that was cut short, which was never acknowledged. Any other damage could hide a judgement. */
 function recordIn(line: string, place: string): TagRecord | undefined {
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(line);
-  } catch {
+  const parsed = jsonIn(line);
+  if (parsed === undefined) {
     if (isCutShort(line)) return undefined;
     throw new UserError(`${place} is not valid JSON. Mend that line, or delete it.`);
   }
@@ -90,12 +90,13 @@ function recordIn(line: string, place: string): TagRecord | undefined {
 function isCutShort(line: string): boolean {
   const start = '{"version":';
   if (!line.startsWith(start)) return line !== '' && start.startsWith(line);
+  const parser = new (streamingJson().JSONParser)();
+  parser.onValue = () => {};
   try {
-    JSON.parse(line);
+    parser.write(line);
+    return !parser.isEnded;
+  } catch {
     return false;
-  } catch (error) {
-    const position = / at position (\d+)/.exec(messageOf(error))?.[1];
-    return messageOf(error).startsWith('Unexpected end') || Number(position) >= line.length;
   }
 }
 

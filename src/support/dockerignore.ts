@@ -1,6 +1,6 @@
 import type { Ignore } from '@balena/dockerignore';
+import { decodeText } from './decode.js';
 import { onFirstUse } from './on-first-use.js';
-import { decodeText } from './text.js';
 import type { FileTree, TreeFile } from './tree.js';
 
 const library = onFirstUse<(options: { ignorecase: boolean }) => Ignore>('@balena/dockerignore');

@@ -1,6 +1,6 @@
+import { decodeExactly } from './decode.js';
 import { messageOf, UserError } from './errors.js';
 import { limits } from './limits.js';
-import { decodeExactly } from './text.js';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -22,19 +22,6 @@ export function jsonIn(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** The value of each line that is not blank, with the line's number. */
-export function parseJsonLines<Value = unknown>(
-  content: Buffer | string,
-  file: string,
-  parse: (line: string, place: string, row: number) => Value = parseJson as () => Value,
-): { row: number; value: Value }[] {
-  const lines = (typeof content === 'string' ? content : decodeExactly(content, file)).split(/\r\n?|\n/);
-  return lines.flatMap((line, index) => {
-    const row = index + 1;
-    return line.trim() ? [{ row, value: parse(line.replace(/^\ufeff/, ''), `${file}:${row}`, row) }] : [];
-  });
 }
 
 /** Parsers take any depth, but what walks the value later would overflow the stack. */

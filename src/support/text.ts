@@ -1,7 +1,5 @@
-import { isAscii, isUtf8 } from 'node:buffer';
 import { stripVTControlCharacters } from 'node:util';
 import { closest, distance } from 'fastest-levenshtein';
-import { UserError } from './errors.js';
 
 /** Orders by code unit, so that output is the same in every locale. */
 export function compareText(a: string, b: string): number {
@@ -63,31 +61,16 @@ export function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+$/g) ?? [];
 }
 
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
 export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
 export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
-const BYTE_ORDER_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be', efbb: 'utf-8' };
-
-/** Text as a browser decodes it: by its byte order mark, or else as `encoding`, which is UTF-8 by default. */
-export function decodeText(bytes: Buffer, encoding?: string): string {
-  // The same text, but copied rather than decoded.
-  if (encoding === undefined && isAscii(bytes)) return bytes.toString('latin1');
-  const decoder = new TextDecoder(BYTE_ORDER_MARKS[bytes.toString('hex', 0, 2)] ?? encoding);
-  // Without `stream`, Node 20 reads windows-1252 as Latin-1.
-  return decoder.decode(bytes, { stream: encoding !== undefined }) + decoder.decode();
-}
-
-/** As `decodeText`, for a file in which no character may be lost. */
-export function decodeExactly(bytes: Buffer, file: string): string {
-  const text = decodeText(bytes);
-  const lost = text.indexOf('\ufffd');
-  if (lost < 0 || isUtf8(bytes)) return text;
-  throw new UserError(`${file} is not valid UTF-8, at line ${lineAt(text, lost)}. Save it as UTF-8.`);
 }
 
 /** One character for each byte, so that files in any encoding pass through string edits unchanged. */

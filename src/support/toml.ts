@@ -1,7 +1,7 @@
 import { parse, TomlError } from 'smol-toml';
+import { decodeExactly } from './decode.js';
 import { UserError } from './errors.js';
 import { type JsonObject, withinNesting } from './json.js';
-import { decodeExactly } from './text.js';
 
 /** What is usually wrong with a line that looks like this. */
 const SLIPS: [line: RegExp, advice: string][] = [

@@ -1,8 +1,8 @@
 import type { DocumentOptions, ParseOptions } from 'yaml';
+import { decodeExactly } from './decode.js';
 import { messageOf, UserError } from './errors.js';
 import { withinNesting } from './json.js';
 import { onFirstUse } from './on-first-use.js';
-import { decodeExactly } from './text.js';
 
 const yaml = onFirstUse<typeof import('yaml')>('yaml');
 

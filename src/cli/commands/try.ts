@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { tryTrial } from '../../experiments/try/experimenter.js';
+import { decodeText } from '../../support/decode.js';
 import { isFolder, unlessMissing } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
-import { decodeText } from '../../support/text.js';
 import { defineCommand, listOption, textOption } from '../command.js';
 import { executorOption, findingFor, findingOption, trialArgument, withoutResults } from '../experiment-options.js';
 import { emit } from '../output.js';

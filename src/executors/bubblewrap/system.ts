@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../../support/decode.js';
 import { isInside, readInside, unlessMissing } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { decodeText } from '../../support/text.js';
 import type { AccountFiles } from '../accounts.js';
 
 /** The programs and libraries of a run, and the settings that an image's configuration would give. */

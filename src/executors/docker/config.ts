@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { decodeText } from '../../support/decode.js';
 import { unlessMissing } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
 import { isObject, type JsonObject } from '../../support/json.js';
-import { decodeText } from '../../support/text.js';
 
 /** Where the docker command keeps its settings, logins and contexts. */
 export function configFolder(): string {

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeParts, decodeText } from '../../support/decode.js';
 import { fileNameFor, isFolder, isSafeRelativePath, resolveInside, unlessMissing } from '../../support/disk.js';
-import { codeOf, messageOf, UserError } from '../../support/errors.js';
+import { messageOf, UserError } from '../../support/errors.js';
 import { arrayAt, asText, valueAt, withinNesting } from '../../support/json.js';
-import { decodeText } from '../../support/text.js';
 import type { PublishedFile } from '../format.js';
 
 const HEAD_BYTES = 256 * 1024;
@@ -41,15 +41,12 @@ export async function* readRows(root: string, onCount?: (count: unknown) => void
   const damaged = (cause: string): UserError =>
     new UserError(`${file} is not valid JSON: ${cause}. Fetch it again; for a URL, add --refresh.`);
 
-  // A shell that redirects a download to a file may write UTF-16.
-  const [first] = headOf(file);
-  const decoder = new TextDecoder(first === 0xff ? 'utf-16le' : first === 0xfe ? 'utf-16be' : 'utf-8', { fatal: true });
   let sinceLastRow = 0;
-  for await (const chunk of fs.createReadStream(file)) {
+  for await (const chunk of decodeParts(fs.createReadStream(file), file)) {
     try {
-      parser.write(decoder.decode(chunk, { stream: true }));
+      parser.write(chunk);
     } catch (error) {
-      throw damaged(codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not valid UTF-8' : messageOf(error));
+      throw damaged(messageOf(error));
     }
     sinceLastRow = rows.length > 0 ? 0 : sinceLastRow + chunk.length;
     if (sinceLastRow > ROW_BYTES) {

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../../support/decode.js';
 import { isFolder, readInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { arrayAt, isObject, type JsonObject, objectAt, stringAt, valueAt } from '../../support/json.js';
-import { compareText, decodeText } from '../../support/text.js';
+import { compareText } from '../../support/text.js';
 import type { ReadContext } from '../format.js';
 import { parsePythonJson } from '../shared/python-json.js';
 import { EvalZip } from './eval-zip.js';

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { TestResult } from '../../audit/trial.js';
+import { decodeText } from '../../support/decode.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { arrayAt, asText, parseJson, stringAt, valueAt } from '../../support/json.js';
 import { onFirstUse } from '../../support/on-first-use.js';
-import { decodeText } from '../../support/text.js';
 
 const saxes = onFirstUse<typeof import('saxes')>('saxes');
 

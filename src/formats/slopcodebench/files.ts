@@ -1,23 +1,17 @@
 import path from 'node:path';
 import { readInside } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { isObject, type JsonObject, parseJson, parseJsonLines } from '../../support/json.js';
-import { decodeExactly } from '../../support/text.js';
+import { isObject, type JsonObject } from '../../support/json.js';
+import { parseJsonLines } from '../../support/json-lines.js';
 import { parseYamlValue } from '../../support/yaml.js';
 import type { ReadContext } from '../format.js';
+import { parsePythonJson } from '../shared/python-json.js';
 
 export type ReportProblem = ReadContext['report'];
 
 export function parseYaml(bytes: Buffer, file: string): JsonObject {
   // As the runner's own parser reads it: "no" is false, and a later key replaces an earlier one.
   return asObject(parseYamlValue(bytes, file, { uniqueKeys: false, version: '1.1' }), file);
-}
-
-/** Python writes `NaN` and `Infinity` bare, as for a change from zero. They are read as no value. */
-function parsePythonJson(text: string, file: string): unknown {
-  const nulled = (match: string): string => (match.startsWith('"') ? match : 'null');
-  const strict = /NaN|Infinity/.test(text) ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g, nulled) : text;
-  return parseJson(strict, file);
 }
 
 function asObject(value: unknown, file: string): JsonObject {
@@ -29,12 +23,7 @@ function asObject(value: unknown, file: string): JsonObject {
 export function readObject(folder: string, name: string): JsonObject | undefined {
   const bytes = readInside(folder, name);
   const file = path.join(folder, name);
-  return (
-    bytes &&
-    (name.endsWith('.json')
-      ? asObject(parsePythonJson(decodeExactly(bytes, file), file), file)
-      : parseYaml(bytes, file))
-  );
+  return bytes && (name.endsWith('.json') ? asObject(parsePythonJson(bytes, file), file) : parseYaml(bytes, file));
 }
 
 export function readJsonLines(folder: string, name: string): unknown[] | undefined {

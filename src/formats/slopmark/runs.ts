@@ -1,11 +1,11 @@
-import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../../support/decode.js';
 import { isFolder, readInside, resolveInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { arrayAt, asText, parseJson, valueAt } from '../../support/json.js';
 import { scratchFolder } from '../../support/leftovers.js';
-import { decodeText } from '../../support/text.js';
+import { decodeSheet } from '../../support/spreadsheet/encoding.js';
 import type { ReadContext } from '../format.js';
 
 /** One file of stored runs. */
@@ -68,7 +68,7 @@ export async function* readRunFiles(root: string, report: ReadContext['report'])
 async function readRunFile(base: string, name: string): Promise<Omit<RunFile, 'name'>> {
   const content = readInside(base, name) ?? Buffer.alloc(0);
   const kind = kindOf(name, content);
-  if (kind === 'csv') return { runs: await csvRuns(content) };
+  if (kind === 'csv') return { runs: await csvRuns(decodeSheet(content, name).text) };
   if (kind === 'sqlite') return { runs: await databaseRuns(base, name) };
   const value = parseJson(content, path.basename(name));
   if (Array.isArray(value)) return { runs: value };
@@ -76,14 +76,11 @@ async function readRunFile(base: string, name: string): Promise<Omit<RunFile, 'n
   return { runs: arrayAt(value, 'runs'), manifest: valueAt(value, 'manifest'), summaries: arrayAt(value, 'summaries') };
 }
 
-async function csvRuns(content: Buffer): Promise<unknown[]> {
+async function csvRuns(text: string): Promise<unknown[]> {
   const { parse } = await import('csv-parse/sync');
   try {
     const options = { columns: true, skip_empty_lines: true, skip_records_with_empty_values: true } as const;
-    return parse<Record<string, string>>(
-      decodeText(content, isUtf8(content) ? undefined : 'windows-1252'),
-      options,
-    ).map((row) => ({
+    return parse<Record<string, string>>(text, options).map((row) => ({
       ...row,
       passed: { true: true, false: false, 1: true, 0: false }[asText(row.passed).trim().toLowerCase()],
       score: Number.parseFloat(row.score ?? ''),

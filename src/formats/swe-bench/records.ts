@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeExactly, decodeText } from '../../support/decode.js';
 import { readInside } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { isObject, type JsonObject, jsonIn, parseJson, parseJsonLines } from '../../support/json.js';
-import { decodeExactly, decodeText } from '../../support/text.js';
+import { isObject, type JsonObject, jsonIn, parseJson } from '../../support/json.js';
+import { parseJsonLines } from '../../support/json-lines.js';
 import { INSTANCE_ID } from './instance-id.js';
 
 /** `graded` predictions each say whether they resolved their instance. */

@@ -1,4 +1,4 @@
-import { printable } from '../text.js';
+import { oneLine, printable } from '../text.js';
 
 /** Excel holds 32,767 characters in a cell. */
 const CELL_CHARACTERS = 32_000;
@@ -31,7 +31,7 @@ export function tidy(text: string): string {
 
 /** For comparing what people type: letter case, Unicode form and kinds of space make no difference. */
 export function folded(text: string): string {
-  return text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
+  return oneLine(text.normalize('NFKC').toLowerCase());
 }
 
 /** Finds the name that a cell spells: exactly, or else loosely where that fits only one. */

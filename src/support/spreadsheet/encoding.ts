@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { decodeText } from '../decode.js';
 import { UserError } from '../errors.js';
-import { decodeText } from '../text.js';
+import { onFirstUse } from '../on-first-use.js';
 
 export interface Decoded {
   text: string;
@@ -8,11 +9,14 @@ export interface Decoded {
   assumed?: string;
 }
 
-const CODE_PAGE = 'windows-1252';
+const detector = onFirstUse<typeof import('jschardet')>('jschardet');
+
+/** These differ in form. Among more code pages the library would go by letter counts, and misread short files. */
+const includeEncodings = ['utf-8', 'utf-8-sig', 'utf-16', 'utf-16-le', 'utf-16-be', 'cp1252'];
 
 /** Text as spreadsheets save it: Unicode in any of its forms, or else a Windows code page. */
 export function decodeSheet(bytes: Buffer, file: string, encoding?: string): Decoded {
-  const used = encoding ?? unmarkedEncodingOf(bytes);
+  const used = encoding ?? encodingOf(bytes);
   let text: string;
   try {
     text = decodeText(bytes, used);
@@ -23,10 +27,11 @@ export function decodeSheet(bytes: Buffer, file: string, encoding?: string): Dec
   if (text.endsWith('\x1a')) text = text.slice(0, -1);
   if (text.includes('\0') || (text.includes('\ufffd') && !isUtf8(bytes)))
     throw new UserError(`${file} is not text in a known encoding. Save it as CSV UTF-8 or as xlsx.`);
-  // A code page gives a character for each byte, and a byte order mark would have overruled it.
-  return { text, assumed: !encoding && used === CODE_PAGE && text.length >= bytes.length - 1 ? used : undefined };
+  return { text, assumed: !encoding && used === 'windows-1252' && !isUtf8(bytes) ? used : undefined };
 }
 
-function unmarkedEncodingOf(bytes: Buffer): string {
-  return bytes[0] === 0 ? 'utf-16be' : bytes[1] === 0 ? 'utf-16le' : isUtf8(bytes) ? 'utf-8' : CODE_PAGE;
+/** In the spelling that browsers use. */
+function encodingOf(bytes: Buffer): string | undefined {
+  const { encoding } = detector().chardet.detect(bytes, { includeEncodings, maxBytes: bytes.length + 1 });
+  return encoding?.toLowerCase().replace('16-', '16');
 }

@@ -1,6 +1,7 @@
 import { unique } from '../collections.js';
 import { UserError } from '../errors.js';
-import { isObject, jsonIn, parseJsonLines } from '../json.js';
+import { isObject, jsonIn } from '../json.js';
+import { parseJsonLines } from '../json-lines.js';
 import { type Page, titleKey } from './header.js';
 
 const BLANK_OR_COMMENT = /^\s*($|#|\/\/)/;

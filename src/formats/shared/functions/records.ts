@@ -1,17 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { constants, gunzipSync } from 'node:zlib';
+import { decodeExactly, decodeText } from '../../../support/decode.js';
 import { readInside } from '../../../support/disk.js';
 import { messageOf, UserError } from '../../../support/errors.js';
+import { linesIn } from '../../../support/json-lines.js';
 import { limits } from '../../../support/limits.js';
 import { Recent } from '../../../support/recent.js';
-import { decodeExactly, decodeText } from '../../../support/text.js';
+import { fromByteString, toByteString } from '../../../support/text.js';
 import { parsePythonJson } from '../python-json.js';
 import { spansIn } from './json-text.js';
 
 const HEAD_BYTES = 64 * 1024;
 const CHUNK_BYTES = 4 * 1024 * 1024;
-const NEWLINE = 0x0a;
 
 /** One line of a JSON Lines file, or one item of a JSON list. */
 export interface RecordText {
@@ -80,23 +81,16 @@ export function* recordTexts(file: string): Generator<RecordText> {
   }
 }
 
-function* linesOf(file: string): Generator<RecordText> {
+/** As byte strings, so that a line's offset is its place in the file. */
+function* partsOf(file: string): Generator<string> {
   const read = partReader(file);
-  let parts: Buffer[] = [];
-  let [row, offset, position] = [1, 0, 0];
-  for (let ended = false; !ended; ) {
-    let chunk = read(position, CHUNK_BYTES);
-    position += chunk.length;
-    ended = chunk.length === 0;
-    if (ended) chunk = Buffer.of(NEWLINE);
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
-      const text = Buffer.concat([...parts, chunk.subarray(0, end)]);
-      if (text.some((byte) => byte > 0x20)) yield { row, offset, text };
-      [row, offset, parts, chunk] = [row + 1, offset + text.length + 1, [], chunk.subarray(end + 1)];
-    }
-    parts.push(chunk);
-    if (position - offset > limits.fileBytes) {
-      throw new UserError(`${file}, row ${row} is over the limit of ${limits.fileBytes} bytes.`);
-    }
+  for (let position = 0; ; position += CHUNK_BYTES) {
+    const part = read(position, CHUNK_BYTES);
+    if (part.length === 0) return;
+    yield toByteString(part);
   }
+}
+
+function* linesOf(file: string): Generator<RecordText> {
+  for (const { row, offset, line } of linesIn(partsOf(file), file)) yield { row, offset, text: fromByteString(line) };
 }

@@ -1,5 +1,6 @@
+import { oneLine } from '../../../support/text.js';
 // Karma and Cypress.
-import { all, captures, oneLine, type Statuses, SuiteNesting, withoutEscapes } from './lines.js';
+import { all, captures, type Statuses, SuiteNesting, withoutEscapes } from './lines.js';
 
 /** Karma's Mocha reporter. The harness keeps one title for each depth: the first, and none on the way back out. */
 export function karma(log: string): Statuses {

@@ -1,3 +1,5 @@
+import { indentOf } from '../../../syntax/layout.js';
+
 /** The harness's major version, or SWE-bench Pro's script. Version 3 grades as 4 does. */
 export type Harness = 2 | 4 | 5 | 'pro';
 
@@ -36,14 +38,6 @@ export function captures(text: string, pattern: RegExp): string[] {
 
 export function all(ids: readonly string[], status: string): [string, string][] {
   return ids.map((id) => [id, status]);
-}
-
-export function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
-}
-
-export function indentOf(line: string): number {
-  return line.length - line.trimStart().length;
 }
 
 /** Removes what the harness does, which is not quite what Node's own function would. */

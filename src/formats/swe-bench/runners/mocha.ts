@@ -1,6 +1,8 @@
 import { arrayAt, asText, parseJson, valueAt } from '../../../support/json.js';
+import { oneLine } from '../../../support/text.js';
+import { indentOf } from '../../../syntax/layout.js';
 import { jestFiles } from './jest.js';
-import { all, captures, indentOf, oneLine, type Statuses, SuiteNesting, withoutEscapes } from './lines.js';
+import { all, captures, type Statuses, SuiteNesting, withoutEscapes } from './lines.js';
 
 /** The `spec` reporter. An id has the last indented line above the test, whatever that is. */
 export function mochaLastSuite(log: string): Statuses {

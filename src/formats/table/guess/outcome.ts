@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../../../support/decode.js';
 import { readInside } from '../../../support/disk.js';
 import { explanationOf } from '../../../support/errors.js';
 import { isObject } from '../../../support/json.js';
 import { readDelimited } from '../../../support/spreadsheet/delimited.js';
-import { decodeText } from '../../../support/text.js';
 import { fieldIn, type MappedRecord, recordsIn, TOP_LEVEL } from '../mapping/records.js';
 import { isOutcomeWord } from '../outcomes.js';
 import { fieldNamed, fieldsNamed, isScalar, NAMES, TASK_OR_ANYTHING } from './field-names.js';

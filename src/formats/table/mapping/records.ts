@@ -1,9 +1,10 @@
 import path from 'node:path';
+import { decodeText } from '../../../support/decode.js';
 import { readInside } from '../../../support/disk.js';
 import { UserError } from '../../../support/errors.js';
-import { isObject, parseJsonLines } from '../../../support/json.js';
+import { isObject } from '../../../support/json.js';
+import { parseJsonLines } from '../../../support/json-lines.js';
 import { readSheet } from '../../../support/spreadsheet/read.js';
-import { decodeText } from '../../../support/text.js';
 import { parsePythonJson } from '../../shared/python-json.js';
 import { SPREADSHEET } from '../locate.js';
 
@@ -34,7 +35,7 @@ export function recordsIn(root: string, file: string, rows?: string): MappedReco
   const shown = path.join(root, file);
   const isLines = /\.(jsonl|ndjson)$/i.test(file);
   if (isLines && !/^\s*\[/.test(decodeText(content.subarray(0, 100)))) {
-    const lines = parseJsonLines(content, shown, (line, place) => parsePythonJson(Buffer.from(line), place));
+    const lines = parseJsonLines(content, shown, parsePythonJson);
     return lines.map(({ row, value }) => ({ file, key: String(row), value }));
   }
   if (!isLines && !/\.json$/i.test(file)) return [{ file, value: decodeText(content).trim() }];
