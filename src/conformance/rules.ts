@@ -33,6 +33,7 @@ const BARE: Partial<TrialView> = {
   gradeAnswer: async () => undefined,
   trajectory: () => undefined,
   trajectoryBytes: () => undefined,
+  trajectoryGlance: () => undefined,
   reference: () => undefined,
 };
 

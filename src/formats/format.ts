@@ -131,6 +131,13 @@ export interface TrajectoryStep {
   calls: { name: string; input: string; output: string }[];
 }
 
+export interface SkimmedTrajectory {
+  /** The file without what its calls printed. */
+  calls: Buffer;
+  /** As `trajectorySteps`. */
+  steps(): TrajectoryStep[] | undefined;
+}
+
 /** Where the stages of one grading are in what its harness wrote. */
 export interface GradingStages {
   /** The file that tells how the submission was applied, if the harness does that before `files.log` begins. */
@@ -171,6 +178,8 @@ export interface ArchiveReader {
   readTests?(root: string, trial: Trial): TestResult[] | undefined | Promise<TestResult[] | undefined>;
   /** Parses a trial's `files.trajectory`. Undefined for a text that it does not know, which is then shown as it is. */
   trajectorySteps?(text: string): TrajectoryStep[] | undefined;
+  /** A quicker way in for triage, which reads few of the outputs that make up most of a trajectory. */
+  skimTrajectory?(bytes: Buffer): SkimmedTrajectory;
   /** `log` is the text of the trial's `files.log`, without colours. */
   gradingStages?(trial: Trial, log: string): GradingStages;
   /** For built-in formats only. It must also be listed in `measures.ts`, from which scoring reads it without loading the format. */

@@ -56,7 +56,7 @@ export async function checkTask(task: Task): Promise<LintFlag[]> {
       material: materialOf({
         files,
         instruction,
-        reference: versions.at(-1) ?? [],
+        reference: () => versions.at(-1) ?? [],
         testPatch,
         required,
         regressionGroup,

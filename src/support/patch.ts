@@ -32,6 +32,8 @@ export interface Hunk {
   after: string[];
 }
 
+const GIT_HEADER = 'diff --git ';
+
 export function readPatch(content: Buffer, name: string): FilePatch[] {
   // PowerShell redirects to UTF-16, in which git finds no patch.
   if (['fffe', 'feff'].includes(content.toString('hex', 0, 2)))
@@ -39,7 +41,8 @@ export function readPatch(content: Buffer, name: string): FilePatch[] {
   try {
     // Lines of content start with a sign, so these headers cannot occur inside a hunk.
     return toByteString(content)
-      .split(/(?<=\n)(?=diff --git )/)
+      .split(`\n${GIT_HEADER}`)
+      .map((rest, index, all) => (index > 0 ? GIT_HEADER : '') + rest + (index < all.length - 1 ? '\n' : ''))
       .flatMap((section) => {
         const { counted, stray } = withoutStrayLines(section);
         const parts = differ()
@@ -59,19 +62,23 @@ export function readPatch(content: Buffer, name: string): FilePatch[] {
 function withoutStrayLines(section: string): { counted: string; stray: string[] } {
   const stray: string[] = [];
   let left: { old: number; fresh: number } | undefined;
-  const counted = splitLines(section).filter((line) => {
+  let [counted, kept] = ['', 0];
+  for (let at = 0, end = 0; at < section.length; at = end) {
+    end = section.indexOf('\n', at) + 1 || section.length;
+    const sign = section[at];
     if (left && (left.old > 0 || left.fresh > 0)) {
-      if (!/^[+\\]/.test(line)) left.old--;
-      if (!/^[-\\]/.test(line)) left.fresh--;
-      return true;
+      if (sign !== '+' && sign !== '\\') left.old--;
+      if (sign !== '-' && sign !== '\\') left.fresh--;
+      continue;
     }
+    const line = section.slice(at, end);
     const header = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/.exec(line);
     if (header) left = { old: Number(header[1] ?? 1), fresh: Number(header[2] ?? 1) };
-    if (!left || !/^[+ -]/.test(line) || /^(--- |\+\+\+ |-- \n)/.test(line)) return true;
+    if (!left || !/^[+ -]/.test(line) || /^(--- |\+\+\+ |-- \n)/.test(line)) continue;
     if (line.trim() !== '') stray.push(line);
-    return false;
-  });
-  return { counted: counted.join(''), stray };
+    [counted, kept] = [counted + section.slice(kept, at), end];
+  }
+  return { counted: counted + section.slice(kept), stray };
 }
 
 function filePatchOf(part: StructuredPatch, text: string): Omit<FilePatch, 'stray'> {
@@ -96,10 +103,10 @@ function pathOf(name: string | undefined, text: string): string | undefined {
 function hunkOf({ oldStart, lines }: StructuredPatchHunk): Hunk {
   const hunk: Hunk = { start: Math.max(0, oldStart - 1), before: [], after: [] };
   lines.forEach((line, index) => {
-    if (line.startsWith('\\')) return;
-    const text = line.slice(1) + (lines[index + 1]?.startsWith('\\') ? '' : '\n');
-    if (!line.startsWith('+')) hunk.before.push(text);
-    if (!line.startsWith('-')) hunk.after.push(text);
+    if (line[0] === '\\') return;
+    const text = line.slice(1) + (lines[index + 1]?.[0] === '\\' ? '' : '\n');
+    if (line[0] !== '+') hunk.before.push(text);
+    if (line[0] !== '-') hunk.after.push(text);
   });
   return hunk;
 }

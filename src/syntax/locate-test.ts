@@ -25,6 +25,10 @@ const TITLED =
   /\b(?:(?:it|test|specify|Run|step)(?:\.\w+)*\((?:\{\s*name:)?|testName:)\s*(['"`])((?:\\.|(?!\1).){1,500})\1/;
 const SCOPE = /^\s*(?:(?:class|mod|func)\s+(\w+)|(?:describe|suite|context)(?:\.\w+)*\(\s*['"`]([^'"`]*))/;
 
+/** A quick test for any of those three. */
+const MAY_DEFINE =
+  /^\s*(?:export|pub|async|func|def|fn|const|class|mod|describe|suite|context)|(?:it|test|specify|Run|step)[.(]|testName:/;
+
 const definitionsByTree = new WeakMap<FileTree, Definition[]>();
 
 /** Where a test is defined in an unfolded task. It goes by names and indentation, so that it works on hunks too. */
@@ -68,10 +72,11 @@ function definitionsIn(files: FileTree): Definition[] {
   for (const [file, { content }] of files) {
     if (file === INSTRUCTION || /\.(json|md|txt|snap)$/.test(file)) continue;
     const lines = content.toString().split('\n');
-    let scopes: { indent: number; name: string }[] = [];
+    const scopes: { indent: number; name: string }[] = [];
     lines.forEach((line, index) => {
-      if (line.trim() === '' || line.length > 2000) return;
-      scopes = scopes.filter((scope) => scope.indent < indentOf(line));
+      if (line.length > 2000 || !/\S/.test(line)) return;
+      while (scopes.length > 0 && (scopes.at(-1)?.indent ?? 0) >= indentOf(line)) scopes.pop();
+      if (!MAY_DEFINE.test(line)) return;
       const title = TITLED.exec(/\(\{?\s*$/.test(line) ? line + lines[index + 1] : line)?.[2];
       const name = title?.replace(/\\(.)/g, '$1').split(/\$\{[^}]*\}|%[sdijpo]/) ?? FUNCTION.exec(line)?.[1];
       if (name) definitions.push({ file, lines, index, name, enclosing: scopes.map((scope) => scope.name) });

@@ -1,11 +1,13 @@
 import type { TestResult } from '../audit/trial.js';
 import { withMessages } from '../formats/swe-bench/messages.js';
+import { unique } from '../support/collections.js';
 import { once } from '../support/on-first-use.js';
+import { escapeRegExp } from '../support/text.js';
 import type { FileTree } from '../support/tree.js';
 import { framesIn } from './messages/frames.js';
-import { extractValues, plainMessage } from './messages/index.js';
+import { plainMessage, valuesIn } from './messages/index.js';
 import { counterpartFinder, reportedFailures } from './reported-failures.js';
-import type { Failure } from './rule.js';
+import { type Failure, oncePerValue } from './rule.js';
 
 /** Where a message that the verifier's summary dropped or cut short may still be. */
 export interface MessageSources {
@@ -29,22 +31,50 @@ export async function failuresOf(
   const reported = once(async () => reportedFailures(await sources.rawResults()));
   const failed = failing?.filter(({ status }) => status === 'failed') ?? (await reported());
   const parents = new Set(failed.flatMap(({ id }) => [...id.matchAll(/\//g)].map(({ index }) => id.slice(0, index))));
+  const read = oncePerValue(accountOf);
   const failures = failed
     .filter(({ id, message = '' }) => !parents.has(id) || message.replace(/^[ \t]*(===|---) .*/gm, '').trim() !== '')
-    .map(({ id, message = '' }) => failureOf(id, message));
+    .map(({ id, message = '' }) => ({ test: id, ...read(message) }));
 
   const placeless = failures.slice(0, MOST_SEARCHES).filter(({ message }) => framesIn(message).length === 0);
   if (placeless.length === 0) return failures;
   const counterpart = counterpartFinder(await reported());
-  const logged = once(() => loggedAccounts(placeless, sources.log()));
+  const panics = once(() => (sources.log().includes("thread '") ? sources.log() : ''));
+  const logged = once(() => loggedAccounts(placeless, aroundNames(placeless, sources.log())));
   for (const [index, failure] of placeless.entries()) {
     const fuller =
       fullerOf(failure, counterpart(failure.test)?.message) ??
-      fullerOf(failure, panicIn(sources.log(), failure.test)) ??
+      fullerOf(failure, panicIn(panics(), failure.test)) ??
       fullerOf(failure, logged()[index]);
     Object.assign(failure, fuller);
   }
   return failures;
+}
+
+/** A log above the first size is read only from a little before each test's name to well after it. */
+const STRETCH = { log: 2_000_000, before: 2000, after: 100_000 };
+
+function aroundNames(failures: readonly Failure[], log: string): string {
+  if (log.length <= STRETCH.log) return log;
+  const names = unique(
+    failures.map(
+      ({ test }) =>
+        test
+          .replace(/\[.*| \([\w.]+\)$/s, '')
+          .split(/::| - /)
+          .at(-1) || test,
+    ),
+  );
+  const stretches: { from: number; to: number }[] = [];
+  for (const { index } of log.matchAll(
+    new RegExp(names.map((name) => escapeRegExp(name.slice(0, 100))).join('|'), 'g'),
+  )) {
+    const [last, from, to] = [stretches.at(-1), Math.max(0, index - STRETCH.before), index + STRETCH.after];
+    if (last && from <= last.to) last.to = to;
+    else stretches.push({ from, to });
+  }
+  // This line ends an account in most layouts.
+  return stretches.map(({ from, to }) => log.slice(from, to)).join(`\n${'='.repeat(70)}\n`);
 }
 
 /** What the runner printed of each failure. */
@@ -63,15 +93,15 @@ function loggedAccounts(failures: readonly Failure[], log: string): (string | un
   return accounts;
 }
 
-function failureOf(test: string, text: string): Failure {
+function accountOf(text: string): Omit<Failure, 'test'> {
   const message = plainMessage(text);
-  return { test, message, values: extractValues(message) };
+  return { message, values: valuesIn(message) };
 }
 
 /** Another account of the same failure, if it adds values or a place, and loses no values. */
-function fullerOf(archived: Failure, text: string | undefined): Failure | undefined {
+function fullerOf(archived: Failure, text: string | undefined): Omit<Failure, 'test'> | undefined {
   if (!text) return undefined;
-  const other = failureOf(archived.test, text);
+  const other = accountOf(text);
   if (other.values.length === 0 && archived.values.length > 0) return undefined;
   const adds = archived.message === '' || other.values.length > archived.values.length;
   return adds || framesIn(other.message).length > 0 ? other : undefined;

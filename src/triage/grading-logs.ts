@@ -62,11 +62,12 @@ export function gradingLogsOf(
 
 /** The lines in which a pattern is found. It is run over whole logs, so each of its repetitions must be bounded. */
 export function* linesWith(logs: readonly LogText[], pattern: RegExp): Generator<LogLine> {
-  const search = new RegExp(pattern, `gm${pattern.flags.replace(/[gm]/g, '')}`);
+  const flags = `gm${pattern.flags.replace(/[gmy]/g, '')}`;
   for (const { file, text, skipped } of logs) {
+    // A carriage return starts a line too, which only the slower search sees.
+    const search = new RegExp(pattern, pattern.sticky && !text.includes('\r') ? `${flags}y` : flags);
     let [line, counted] = [skipped + 1, 0];
-    search.lastIndex = 0;
-    for (let found = search.exec(text); found; found = search.exec(text)) {
+    for (let found = nextMatch(search, text); found; found = nextMatch(search, text)) {
       const start = Math.max(text.lastIndexOf('\n', found.index) + 1, found.index - LONGEST_LINE / 2);
       const next = text.indexOf('\n', found.index + 1);
       const end = next < 0 ? text.length : next;
@@ -78,6 +79,18 @@ export function* linesWith(logs: readonly LogText[], pattern: RegExp): Generator
   }
 }
 
+function nextMatch(search: RegExp, text: string): RegExpExecArray | null {
+  if (!search.sticky) return search.exec(text);
+  let at = search.lastIndex;
+  do {
+    search.lastIndex = at;
+    const found = search.exec(text);
+    if (found) return found;
+    at = text.indexOf('\n', at) + 1;
+  } while (at > 0);
+  return null;
+}
+
 /** The first few of those lines. */
 export function firstLinesWith(logs: readonly LogText[], pattern: RegExp, most = 3): LogLine[] {
   const lines: LogLine[] = [];
@@ -85,7 +98,7 @@ export function firstLinesWith(logs: readonly LogText[], pattern: RegExp, most =
   return lines;
 }
 
-/** Finds any of these at the start of a line. With one `^` for all, a search is many times as fast. */
+/** Finds any of these at the start of a line. The pattern is sticky, so that `linesWith` tries it only there. */
 export function anyLineStart(patterns: readonly RegExp[]): RegExp {
-  return new RegExp(`^(?:${patterns.map(({ source }) => source).join('|')})`);
+  return new RegExp(`^(?:${patterns.map(({ source }) => source).join('|')})`, 'y');
 }

@@ -60,7 +60,7 @@ export async function triageTask(
   const warnings: string[] = [];
   const reader = await TaskReader.open(audit, task, (message) => warnings.push(message));
   const taskDigest = reader.opened ? digestOfTree(reader.opened.files) : '';
-  const cached = fresh ? new Map<string, Triaged>() : readTriaged(audit, task);
+  const cached = readTriaged(audit, task);
   const triaged = new Map<string, Triaged>();
   const trials = reader.trials();
   // Rules compare a trial with the others of its task.
@@ -69,13 +69,14 @@ export async function triageTask(
   );
   for (const trial of trials) {
     const kept = cached.get(trial.id);
-    if (kept?.inputs === inputs) triaged.set(trial.id, kept);
+    if (!fresh && kept?.inputs === inputs) triaged.set(trial.id, kept);
     else {
       const warned = warnings.length;
-      // A line cut from a log keeps the whole log in memory, and a copy does not.
-      const found = structuredClone(await triageTrial(await reader.view(trial)));
+      const found = await triageTrial(await reader.view(trial));
       // What could not be read is tried again next time.
-      triaged.set(trial.id, { ...found, inputs: warnings.length > warned ? '' : inputs, stamp: stampOf(trial) });
+      const text = JSON.stringify({ ...found, inputs: warnings.length > warned ? '' : inputs, stamp: stampOf(trial) });
+      // A line cut from a log keeps the whole log in memory, and a copy does not.
+      triaged.set(trial.id, kept && JSON.stringify(kept) === text ? kept : JSON.parse(text));
     }
   }
   if (triaged.size !== cached.size || [...triaged].some(([id, entry]) => cached.get(id) !== entry)) {

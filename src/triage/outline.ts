@@ -35,7 +35,7 @@ async function read({ path, text, whole }: SourceFile): Promise<Outline> {
   const language = grammar && languages[grammar];
   if (!language || text.length > MOST_CHARACTERS) return { names: [], methods: [], imports: [] };
   const named = ([name, node]: [string, SyntaxNode]): Name => ({ name, line: lineOf(node) });
-  return withSyntax(grammar, whole || grammar !== 'go' ? text : closedGoHeads(text), (root) => ({
+  return withSyntax(grammar, grammar !== 'go' ? text : whole ? withoutGoBodies(text) : closedGoHeads(text), (root) => ({
     goPackage: goPackageOf(root),
     names: language
       .declarations(root)
@@ -51,6 +51,19 @@ function startsAtMargin(name: SyntaxNode): boolean {
   let top = name;
   while (top.parent?.parent) top = top.parent;
   return top.startPosition.column === 0;
+}
+
+const GO_TOKEN = /[{}]|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|`[^`]*`?|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'(?:\\.\w{0,8}|[^\\\n])'/g;
+
+/** Nothing between braces declares a name of the package, and it is nine tenths of the parser's work. */
+function withoutGoBodies(text: string): string {
+  let [kept, from, depth] = ['', 0, 0];
+  for (const { 0: token, index } of text.matchAll(GO_TOKEN)) {
+    if (token === '{' && depth++ === 0) [kept, from] = [kept + text.slice(from, index + 1), index + 1];
+    else if (token === '}' && depth > 0 && --depth === 0)
+      [kept, from] = [kept + text.slice(from, index).replace(/[^\n]+/g, ''), index];
+  }
+  return kept + text.slice(from);
 }
 
 /** Hunks cut functions in two, which derails the parser, so only the heads of declarations are kept. */

@@ -63,8 +63,10 @@ export interface TrialView {
   isReference(): boolean;
   /** Undefined where the archive has none, or its format cannot parse it. */
   trajectory(): TrajectoryStep[] | undefined;
-  /** The trajectory as archived, for a cheap look before it is parsed. */
+  /** The trajectory as archived. */
   trajectoryBytes(): Buffer | undefined;
+  /** For a cheap look before it is parsed: its size, and its bytes with as little besides the calls as its format can. */
+  trajectoryGlance(): { size: number; calls(): Buffer } | undefined;
   /** What `diagnose` learnt by running it. `log` ends with its errors. */
   diagnosed?: Diagnosed;
   /** The reference for its part of the task. */
@@ -86,8 +88,19 @@ export interface Rule {
 
 /** Does the work once for each view, or for each task if the key is the array of peers. */
 export function oncePer<Key extends object, T>(work: (key: Key) => T): (key: Key) => T {
-  const done = new WeakMap<Key, T>();
-  return (key) => {
+  return keptIn(new WeakMap<Key, T>(), work);
+}
+
+/** The same for keys such as texts, which are kept for as long as the function is. */
+export function oncePerValue<Key, T>(work: (key: Key) => T): (key: Key) => T {
+  return keptIn(new Map<Key, T>(), work);
+}
+
+function keptIn<Key, T>(
+  done: { has(key: Key): boolean; get(key: Key): T | undefined; set(key: Key, value: T): void },
+  work: (key: Key) => T,
+) {
+  return (key: Key): T => {
     if (!done.has(key)) done.set(key, work(key));
     return done.get(key) as T;
   };

@@ -32,7 +32,7 @@ export function submittedFiles(submission: Submission): SourceFile[] {
   if (submission.kind === 'tree')
     return [...submission.files].map(([path, { content }]) => ({ path, text: content.toString(), whole: true }));
   if (submission.kind === 'text') return [];
-  const decoded = (text: string): string => fromByteString(text).toString();
+  const decoded = (text: string): string => (/[\x80-\xff]/.test(text) ? fromByteString(text).toString() : text);
   return readPatch(submission.content, 'The submission').flatMap(({ oldPath, newPath, hunks }) => {
     if (newPath === undefined) return [];
     const shifts = [0];

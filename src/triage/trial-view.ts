@@ -1,4 +1,6 @@
 import { isAscii } from 'node:buffer';
+import fs from 'node:fs';
+import path from 'node:path';
 import type { RunResult } from '../audit/run.js';
 import type { Evaluator } from '../audit/task.js';
 import { jobSettingsOf, outcomeOf, type Submission, type Trial } from '../audit/trial.js';
@@ -7,7 +9,7 @@ import { formatNamed } from '../formats/index.js';
 import { mayHoldFailure } from '../formats/shared/test-reports.js';
 import { readDiagnosed } from '../review/diagnosed.js';
 import type { Audit } from '../store/audit.js';
-import { readInside } from '../support/disk.js';
+import { readInside, resolveInside } from '../support/disk.js';
 import { once } from '../support/on-first-use.js';
 import type { RecentlyUsed } from '../support/recently-used.js';
 import type { FileTree } from '../support/tree.js';
@@ -43,11 +45,18 @@ export async function readTrialView(shared: SharedByTrials, trial: Trial): Promi
   const bytesOf = (file: string | undefined): Buffer | undefined =>
     file ? read(() => readInside(root(), file)) : undefined;
   const archived = (file: string | undefined): string => textOf(bytesOf(file));
+  // Most logs have none beside them, and a failed read is slow.
+  const beside = (file: string): string => (read(() => fs.existsSync(path.join(root(), file))) ? archived(file) : '');
   const diagnosed = readDiagnosed(audit, trial);
   const log = held(() => [archived(trial.files.log), ...(diagnosed?.errors ?? [])].join('\n'));
   const trajectoryBytes = held(() => bytesOf(trial.files.trajectory));
+  const skimmed = held(() => {
+    const bytes = trajectoryBytes() ?? Buffer.alloc(0);
+    const steps = () => (bytes.length > 0 ? format.trajectorySteps?.(textOf(bytes)) : undefined);
+    return format.skimTrajectory?.(bytes) ?? { calls: bytes, steps };
+  });
   const rawResults = held(
-    async (): Promise<FileTree> => (await readLater(() => rawResultsOf(shared, trial))) ?? new Map(),
+    async (): Promise<FileTree> => (await readLater(() => rawResultsOf(shared, root, trial))) ?? new Map(),
   );
   const withRawResults = async <T>(use: (raw: FileTree, evaluator: Evaluator) => T): Promise<T | undefined> => {
     const raw = trial.regradable ? await rawResults() : new Map();
@@ -91,7 +100,7 @@ export async function readTrialView(shared: SharedByTrials, trial: Trial): Promi
           : readLater(() => format.readTests?.(root(), trial)),
     ),
     log,
-    logs: held(() => gradingLogsOf(trial, format, (file) => (file === trial.files.log ? log() : archived(file)))),
+    logs: held(() => gradingLogsOf(trial, format, (file) => (file === trial.files.log ? log() : beside(file)))),
     regraded: held(async () => {
       const answer = trial.submission?.kind === 'text' ? content() : undefined;
       if (answer !== undefined) return gradeAnswer(answer);
@@ -104,11 +113,12 @@ export async function readTrialView(shared: SharedByTrials, trial: Trial): Promi
       const isSame = own?.kind === 'patch' && own.content.length === trial.submission?.bytes;
       return format.regrader?.isReference?.(trial) || (isSame && own.content.toString() === content());
     }),
-    trajectory: held(() => {
-      const text = textOf(trajectoryBytes());
-      return text ? format.trajectorySteps?.(text) : undefined;
-    }),
+    trajectory: held(() => skimmed().steps()),
     trajectoryBytes,
+    trajectoryGlance() {
+      const file = trial.files.trajectory && read(() => resolveInside(root(), trial.files.trajectory as string));
+      return file ? { size: fs.statSync(file).size, calls: () => skimmed().calls } : undefined;
+    },
     reference,
     diagnosed,
     peers: shared.peers,
@@ -125,8 +135,12 @@ function gradeLocally(shared: SharedByTrials, trial: Trial, text: string): RunRe
   return evaluator && opened.grader.grade({ task, evaluator, submission, part: trial.part, hostEnv: {}, jobSettings });
 }
 
-async function rawResultsOf({ audit, opened }: SharedByTrials, trial: Trial): Promise<FileTree | undefined> {
-  const read = () => opened?.format.regrader?.rawResults(audit.rootOf(trial), trial);
+async function rawResultsOf(
+  { opened }: SharedByTrials,
+  root: () => string,
+  trial: Trial,
+): Promise<FileTree | undefined> {
+  const read = () => opened?.format.regrader?.rawResults(root(), trial);
   // A failure that has no summary of its tests may still have the runners' reports.
   return trial.regradable ? read() : !trial.failing && outcomeOf(trial) === 'fail' ? quietly(read) : undefined;
 }

@@ -63,6 +63,7 @@ export async function viewOf(spec: Spec) {
     isReference: () => false,
     trajectory: () => undefined,
     trajectoryBytes: () => undefined,
+    trajectoryGlance: () => undefined,
     reference: () => undefined,
     peers: async () => peers,
   } as TrialView;

@@ -1,5 +1,5 @@
 // A trial with a trajectory and a reference, as the rules see it.
-import { trajectorySteps } from '../../src/formats/harbor/trajectory.js';
+import { skimTrajectory } from '../../src/formats/harbor/trajectory.js';
 import { patchOf } from '../support/synthetic/benchmark.js';
 import { type Spec, viewOf } from './trial-view.js';
 
@@ -23,12 +23,13 @@ export async function workViewOf({ calls = [], reference, large, ...spec }: Work
       observation: { results: [{ source_call_id: 'a', content }] },
     };
   });
-  const text = JSON.stringify({ steps: [{ source: 'user', message: 'Do it.' }, ...steps] });
+  const text = JSON.stringify({ steps: [{ source: 'user', message: 'Do it.' }, ...steps] }, null, 2);
+  const skimmed = skimTrajectory(Buffer.from(text));
   const view = await viewOf({ ...spec, trial: { files: { trajectory: 'trajectory.json' }, ...spec.trial } });
   const own = reference && { kind: 'patch', content: Buffer.from(patchOf(spec.repo ?? {}, reference)) };
   return Object.assign(view, {
-    trajectoryBytes: () => Buffer.from(text),
-    trajectory: () => trajectorySteps(text),
+    trajectoryGlance: () => ({ size: text.length, calls: () => skimmed.calls }),
+    trajectory: skimmed.steps,
     reference: () => own,
   });
 }

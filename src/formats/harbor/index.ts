@@ -6,7 +6,7 @@ import { detect } from './job-folders.js';
 import { regrader } from './regrader.js';
 import { readTasks } from './tasks.js';
 import { testList } from './test-list.js';
-import { trajectorySteps } from './trajectory.js';
+import { skimTrajectory, trajectorySteps } from './trajectory.js';
 import { readTests, readTrials } from './trials.js';
 
 /** Jobs and tasks of Harbor and of its fork Pier, DeepSWE's among them. */
@@ -17,6 +17,7 @@ export const harbor: Format = {
   readTrials,
   readTests,
   trajectorySteps,
+  skimTrajectory,
   unfold,
   fold,
   testList,

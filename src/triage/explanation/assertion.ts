@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { HIDDEN, VERIFIER } from '../../audit/task.js';
+import { unique } from '../../support/collections.js';
 import type { FileTree } from '../../support/tree.js';
 import { blockAround, blockAt, indentOf, type LineSpan, statementsIn } from '../../syntax/layout.js';
 import { locateTest, type TestSource } from '../../syntax/locate-test.js';
 import { definedBy } from '../../syntax/names.js';
 import { likelyLinesOf } from '../failing-lines.js';
 import { type Frame, framesIn, isSamePath } from '../messages/frames.js';
-import type { Failure } from '../rule.js';
+import { type Failure, oncePer } from '../rule.js';
 import { tableRowOf } from './table-row.js';
 import { holds, spanOf, TaskCode } from './task-code.js';
 
@@ -37,7 +38,7 @@ export function siteOf(failure: Failure, files: FileTree, log: () => string = ()
   const site = { test: row && test && holds(row, test) ? undefined : test, row };
   const placesOf = (text: string): TaskLine[] => framesIn(text).flatMap((frame) => placeOf(frame, files, test) ?? []);
   let places = placesOf(failure.message);
-  if (places.length === 0 && test) places = stackThrough(test, log(), placesOf);
+  if (places.length === 0 && test) places = stackThrough(test, log, placesOf);
   const guesses = places.length === 0 && site.test ? likelyLinesOf(site.test, failure) : { lines: [], guessed: false };
   const [innermost = test && guesses.lines[0] && { file: test.file, line: guesses.lines[0] }] = places;
   if (!innermost) return site;
@@ -87,11 +88,16 @@ function placeOf(frame: Frame, files: FileTree, test: TestSource | undefined): T
   return file && line ? { file, line } : undefined;
 }
 
+/** Copies, which do not keep the log in memory. */
+const stacksOf = oncePer((log: () => string): string[] =>
+  structuredClone(unique(log().match(/(?:^[ \t]{1,40}(?:at|❯) .*\n?){1,50}/gm) ?? [])),
+);
+
 /** Cases of one definition share its lines, so it gives nothing where the log has several such stacks. */
-function stackThrough(test: TestSource, log: string, placesOf: (text: string) => TaskLine[]): TaskLine[] {
+function stackThrough(test: TestSource, log: () => string, placesOf: (text: string) => TaskLine[]): TaskLine[] {
   const name = `${test.file.split('/').at(-1)}:`;
-  const stacks = (log.includes(name) && log.match(/(?:^[ \t]{1,40}(?:at|❯) .*\n?){1,50}/gm)) || [];
-  const through = [...new Set(stacks.filter((stack) => stack.includes(name)))]
+  const through = stacksOf(log)
+    .filter((stack) => stack.includes(name))
     .slice(0, 200)
     .map((stack) => placesOf(stack.slice(0, 10_000)))
     .filter((places) => places.some((place) => holds(test, place)));

@@ -22,8 +22,11 @@ function readUnmarked(message: string): Values[] {
   const isGoText = /\b(?:want|expect|got|actual|have|unmarshal)|^\s*Error(?: Trace)?:|:$/i.test(
     message.trim().split('\n', 1)[0] ?? '',
   );
-  const found = [readJavaScript, readPython, ...(isGoText ? [readGoText] : [])].map((read) => read(message));
-  return found.find((values) => values.length > 0) ?? [];
+  for (const read of [readJavaScript, readPython, ...(isGoText ? [readGoText] : [])]) {
+    const values = read(message);
+    if (values.length > 0) return values;
+  }
+  return [];
 }
 
 /** Messages are untrusted, and some patterns take time in the square of a line's length, or of a gap's. */
@@ -51,7 +54,11 @@ export function plainMessage(message: string): string {
 
 /** The comparisons that a failing test's message reports, in order. None if it has none, or is of an unknown runner. */
 export function extractValues(message: string): Values[] {
-  const text = plainMessage(message);
+  return valuesIn(plainMessage(message));
+}
+
+/** The same, of a message that is plain already. */
+export function valuesIn(text: string): Values[] {
   const read = readers.find(({ mark }) => mark.test(text))?.read ?? readUnmarked;
   return read(text).map(({ abbreviated, ...values }) =>
     abbreviated || `${values.expected}${values.actual}`.includes(CUT) ? { ...values, abbreviated: true } : values,

@@ -33,7 +33,8 @@ function linesOfPatch(patch: string): ChangeLine[] {
       const state = row[0] === '+' ? 'added' : row[0] === '-' ? 'removed' : 'kept';
       lines.push({ file, line, text: row.slice(1), state });
       if (state !== 'added') oldLeft--;
-      if (state !== 'removed') [newLeft, line] = [newLeft - 1, line + 1];
+      if (state !== 'removed') newLeft--;
+      if (state !== 'removed') line++;
       continue;
     }
     const header = /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)/.exec(row);

@@ -52,7 +52,7 @@ export function declarationsIn(lines: readonly LexedLine[]): Declared[] {
     // Git drops the indentation of a heading.
     const indent = at.state === 'heading' && /\((self|cls)\b/.test(code) ? 4 : at.code.length - code.length;
     if (code === '' || /^[)\]]./.test(code)) return;
-    blocks = blocks.filter((block) => block.indent < indent);
+    while ((blocks.at(-1)?.indent ?? -1) >= indent) blocks.pop();
     const inner = blocks.at(-1);
     const type = blocks.findLast(({ kind }) => kind === 'type')?.name;
     const declare = (found: RegExpExecArray, kind: Declared['kind'], owner?: string): Declared => {
@@ -62,14 +62,15 @@ export function declarationsIn(lines: readonly LexedLine[]): Declared[] {
       return declared;
     };
 
-    const signed = FUNCTIONS.reduce<RegExpExecArray | null>((found, pattern) => found ?? pattern.exec(code), null);
     const own = OWN_FIELD.exec(code);
     if (own) declare(own, 'field', type);
-    // After a heading, a method can follow without the end of the one before it being shown.
-    if (inner?.kind === 'function' && (inner.body || !signed || !/\((self|cls)\b/.test(code))) {
-      inner.body?.push(at);
+    if (inner?.body) {
+      inner.body.push(at);
       return;
     }
+    const signed = FUNCTIONS.reduce<RegExpExecArray | null>((found, pattern) => found ?? pattern.exec(code), null);
+    // After a heading, a method can follow without the end of the one before it being shown.
+    if (inner?.kind === 'function' && (!signed || !/\((self|cls)\b/.test(code))) return;
     const isMember = inner?.kind === 'type' && indent - inner.indent <= 4;
     const [named, implemented] = [TYPE.exec(code), IMPL.exec(code)?.[1]];
     const callable = signed ?? (isMember && !at.file.endsWith('.py') ? METHOD.exec(code) : null);

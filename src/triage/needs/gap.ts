@@ -44,7 +44,13 @@ const materialsOf = oncePer((_task: TaskView) => new Map<string | undefined, Mat
 export function attemptOf(view: TrialView): FailedWork {
   const lines = once(() => productLines(linesHandedIn(view)));
   const { required = [], regressionGroup } = view.task ?? {};
-  const old = new Set(required.flatMap(({ id, group }) => (group === regressionGroup ? id : [])));
+  const failures = view.failures.slice(0, MOST_FAILURES);
+  const failed = new Set(failures.map(({ test }) => test));
+  const old = new Set(
+    (failed.size > 0 ? required : [])
+      .filter(({ id, group }) => group === regressionGroup && failed.has(id))
+      .map(({ id }) => id),
+  );
   const material = materialFor(view);
   // Such a test passed before only by accident: a name that is missing raises an exception too.
   const usesNew = (test: string): boolean => {
@@ -53,12 +59,13 @@ export function attemptOf(view: TrialView): FailedWork {
   };
   return {
     view,
-    failures: view.failures.slice(0, MOST_FAILURES).filter(({ test }) => !old.has(test) || usesNew(test)),
+    failures: failures.filter(({ test }) => !old.has(test) || usesNew(test)),
     material,
     declared: once(() => declarationsIn(lex(lines()))),
     written: once(() =>
       lines()
-        .flatMap(({ state, text }) => (state === 'added' ? text : []))
+        .filter(({ state }) => state === 'added')
+        .map(({ text }) => text)
         .join('\n'),
     ),
   };
@@ -69,14 +76,16 @@ function materialFor(view: TrialView): Material {
   const byPart = task && materialsOf(task);
   const known = byPart?.get(trial.part);
   if (known) return known;
-  const reference = view.reference();
   // A solver has also read the instructions of earlier parts.
   const all = trial.part === undefined ? undefined : task?.files.get(INSTRUCTION)?.content.toString();
   const material = materialOf({
     ...task,
     files: task?.files ?? new Map(),
     instruction: [view.instruction, all].filter(Boolean).join('\n\n'),
-    reference: reference ? changeLinesOf(reference) : [],
+    reference() {
+      const reference = view.reference();
+      return reference ? changeLinesOf(reference) : [];
+    },
   });
   byPart?.set(trial.part, material);
   return material;

@@ -49,12 +49,14 @@ function lexFile(lines: readonly ChangeLine[], tokens: RegExp): LexedLine[] {
     const text = cut(line.text);
     if (line.state === 'heading') open = undefined;
     const strings: string[] = [];
-    let [code, at] = ['', 0];
+    let code = '';
+    let at = 0;
     while (at < text.length) {
       const pattern = open?.closer ?? tokens;
       pattern.lastIndex = at;
       const found = pattern.exec(text);
-      const [token = '', before] = [found?.[0], text.slice(at, found?.index)];
+      const token = found?.[0] ?? '';
+      const before = text.slice(at, found?.index);
       at += before.length + token.length;
       if (open) {
         if (!open.isComment) strings.push(before);

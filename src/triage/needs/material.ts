@@ -1,5 +1,5 @@
 import { HIDDEN, HUNK_MARK, INSTRUCTION, type RequiredTest } from '../../audit/task.js';
-import { groupBy } from '../../support/collections.js';
+import { groupBy, unique } from '../../support/collections.js';
 import { once } from '../../support/on-first-use.js';
 import type { FileTree } from '../../support/tree.js';
 import { type ChangeLine, linesOfFile } from './change.js';
@@ -11,7 +11,7 @@ export interface MaterialSources {
   /** The task unfolded. */
   files: FileTree;
   instruction: string;
-  reference: readonly ChangeLine[];
+  reference(): readonly ChangeLine[];
   /** The patches that bring the hidden tests, which tell their new lines from the old. */
   testPatch?: readonly ChangeLine[];
   required?: readonly RequiredTest[];
@@ -39,21 +39,23 @@ const TEST_TOOLS = /\/test\/(?!test_)\w+\.py$/;
 
 /** The lines of a change that are neither tests nor documentation. */
 export function productLines(lines: readonly ChangeLine[]): ChangeLine[] {
-  return [...groupBy(lines, ({ file }) => file)].flatMap(([file, own]) =>
-    DOCUMENTS.test(file) || (TESTS.test(file) && !TEST_TOOLS.test(file)) ? [] : own,
-  );
+  const isProduct = (file: string): boolean => !DOCUMENTS.test(file) && (!TESTS.test(file) || TEST_TOOLS.test(file));
+  const files = new Set(unique(lines.map(({ file }) => file)).filter(isProduct));
+  return lines.filter(({ file }) => files.has(file));
 }
 
 export function materialOf(sources: MaterialSources): Material {
-  const { instruction, reference, testPatch = [] } = sources;
-  const product = productLines(reference);
-  const base = [...reference, ...testPatch].flatMap(({ state, text }) => (state === 'added' ? [] : text));
-  const lines = once(() => lex(product));
+  const { instruction, testPatch = [] } = sources;
+  const reference = once(sources.reference);
+  const product = once(() => productLines(reference()));
+  const base = (): string[] =>
+    [...reference(), ...testPatch].filter(({ state }) => state !== 'added').map(({ text }) => text);
+  const lines = once(() => lex(product()));
   const tests = once(() => lex(testLinesOf(sources)));
   const before = (): ChangeLine[] =>
-    product.flatMap((line) =>
-      line.state === 'added' ? [] : line.state === 'removed' ? { ...line, state: 'kept' } : line,
-    );
+    product()
+      .filter(({ state }) => state !== 'added')
+      .map((line) => (line.state === 'removed' ? { ...line, state: 'kept' } : line));
   return {
     visible: new Visible(instruction, base),
     reference: lines,

@@ -15,10 +15,10 @@ import { spells, type Visible } from './visible.js';
 export async function nameGapsOf(attempt: FailedWork): Promise<Gap[]> {
   const gaps = complaintsOf(attempt.view).flatMap((complaint): Gap[] => {
     const word = complaint.about === 'module' ? (moduleParts(complaint.name).at(-1) ?? '') : complaint.name;
-    const uses = attempt.material.tests().filter((line) => line.code !== '' && spells(line.text, word));
-    const found = uses[0] && complainedOf(complaint, word, attempt);
-    if (!found || !uses[0]) return [];
-    const { file, line } = uses[0];
+    const use = attempt.material.tests().find((line) => line.code !== '' && spells(line.text, word));
+    const found = use && complainedOf(complaint, word, attempt);
+    if (!found) return [];
+    const { file, line } = use;
     return [{ kind: 'name', ...found, evidence: { file, line, test: complaint.test, text: complaint.text } }];
   });
   const unbuilt = await unbuiltFiles(attempt);
@@ -90,7 +90,7 @@ function undeclared(wanted: Declared, file: string, { material, declared }: Fail
   const same = [...own, ...old].find((one) => isAlike(one, wanted));
   if (same) return misshapen(wanted, same, visible);
   if (declared().some((one) => one.kind === 'type' && one.name === owner && one.rest.startsWith('='))) return undefined;
-  const namesOwner = material.tests().some((line) => line.file === file && spells(line.code, owner ?? ''));
+  const namesOwner = !!owner && material.tests().some((line) => line.file === file && spells(line.code, owner));
   // The test may use the name on another of the reference's types, which the submission does have.
   const rivals = material.declared().filter((one) => one.name === name && one !== wanted);
   if (!namesOwner && rivals.some((rival) => [...own, ...old].some((one) => isAlike(one, rival)))) return undefined;

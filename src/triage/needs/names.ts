@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { groupBy } from '../../support/collections.js';
+import { oncePer } from '../rule.js';
 import { type Declared, declarationsIn } from './declarations.js';
 import { type LexedLine, namesOn } from './lexer.js';
 import type { Material } from './material.js';
@@ -18,19 +19,14 @@ const LONGEST_CALL = 10;
 const MOCKING = /\b(patch|monkeypatch|spyOn|stub|[gsh][ea][ts]attr)\b/;
 
 /** Whether or not the instruction gives them. */
-export function nameNeedsOf(material: Material): NameNeed[] {
+export const nameNeedsOf = oncePer(find);
+
+function find(material: Material): NameNeed[] {
   if (isTestedFromOutside(material)) return [];
   const tests = material.tests();
   const own = new Set(declarationsIn(tests).map(({ name, kind }) => `${isMember(kind)} ${name}`));
-  const usesByName = groupBy(
-    material.demanding().flatMap((line) => {
-      const mocked = MOCKING.test(line.code) ? line.strings.filter((text) => /^[\w.]+$/.test(text)) : [];
-      const code = [line.code, ...mocked.map((text) => `.${text}`)].join(' ');
-      return [...new Set(namesOn(code))].map((name) => ({ name, code, line }));
-    }),
-    ({ name }) => name,
-  );
   const fresh = material.declared().filter(({ at }) => at.state === 'added');
+  const usesByName = usesOf(new Set(fresh.flatMap(({ name, owner }) => [name, owner])), material.demanding());
   return fresh.flatMap((declared): NameNeed[] => {
     const { name, kind, owner, at } = declared;
     const all = (usesByName.get(name) ?? []).filter(({ line }) => familyOf(line.file) === familyOf(at.file));
@@ -50,6 +46,21 @@ export function nameNeedsOf(material: Material): NameNeed[] {
     const first = [...groupBy(uses, ({ file }) => file).values()].flatMap((lines) => lines.slice(0, 1));
     return first.length > 0 ? [{ declared, uses: first }] : [];
   });
+}
+
+/** The lines that have each of these names in their code, or in a string that says what to mock. */
+function usesOf(
+  names: ReadonlySet<unknown>,
+  lines: readonly LexedLine[],
+): Map<string, { code: string; line: LexedLine }[]> {
+  const uses: { name: string; code: string; line: LexedLine }[] = [];
+  for (const line of lines) {
+    const mocked =
+      line.strings.length > 0 && MOCKING.test(line.code) ? line.strings.filter((text) => /^[\w.]+$/.test(text)) : [];
+    const code = line.code + mocked.map((text) => ` .${text}`).join('');
+    for (const name of namesOn(code)) if (names.has(name)) uses.push({ name, code, line });
+  }
+  return groupBy(uses, ({ name }) => name);
 }
 
 /** Tests that import nothing of a program written from scratch can only run it. */

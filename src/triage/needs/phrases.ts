@@ -44,6 +44,7 @@ const isPlain = (word: string): boolean => /^\W?\p{L}[\p{Ll}'-]*\W{0,3}$/u.test(
 function piecesOf(lines: readonly LexedLine[]): Piece[] {
   const texts: { text: string; line: LexedLine }[] = [];
   lines.forEach((line, index) => {
+    if (line.strings.length === 0) return;
     const before = lines[index - 1];
     const above = before?.file === line.file && before.line === line.line - 1 ? before.code : '';
     if (NO_DEMAND.test(line.code) || (above.endsWith('(') && NO_DEMAND.test(above))) return;

@@ -20,13 +20,13 @@ export class Visible {
   readonly #baseWords: () => string;
   readonly #baseNames: () => Set<string>;
 
-  constructor(instruction: string, baseLines: readonly string[]) {
+  constructor(instruction: string, baseLines: () => readonly string[]) {
     this.instruction = instruction;
     this.#sentences = once(() => instruction.split(/(?<=[.!?])\s|\n/).map((sentence) => sentence.trim()));
     this.#passages = once(() => passagesOf(instruction));
     this.#instructionWords = once(() => spaced(instruction));
-    this.#baseWords = once(() => spaced(baseLines.join('\n')));
-    this.#baseNames = once(() => new Set(namesOn(baseLines.join('\n'))));
+    this.#baseWords = once(() => spaced(baseLines().join('\n')));
+    this.#baseNames = once(() => new Set(namesOn(baseLines().join('\n'))));
   }
 
   /** The instruction's sentences that spell a name exactly. */
@@ -70,11 +70,12 @@ export class Visible {
   }
 }
 
+const joinsAt = (text: string, at: number): boolean => /\w\w/.test((text[at - 1] ?? '') + (text[at] ?? ''));
+
 /** Whether a text has a name or phrase, other than as a part of a longer word. */
 export function spells(text: string, name: string): boolean {
-  const joinsAt = (at: number): boolean => /\w\w/.test((text[at - 1] ?? '') + (text[at] ?? ''));
   for (let at = text.indexOf(name); at >= 0 && name !== ''; at = text.indexOf(name, at + 1))
-    if (!joinsAt(at) && !joinsAt(at + name.length)) return true;
+    if (!joinsAt(text, at) && !joinsAt(text, at + name.length)) return true;
   return false;
 }
 

@@ -1,8 +1,11 @@
-import { firstLinesWith } from '../../grading-logs.js';
+import { anyLineStart, firstLinesWith } from '../../grading-logs.js';
 import { mayNotHaveLoaded, type Rule } from '../../rule.js';
 
-const STOPPED =
-  /^Timeout error: \d|^>>>>> Tests (?:Timed Out|Errored)|^(?:.{1,200}: line \d{1,9}: {1,6}\d{1,9} )?(?:Killed|Terminated|Segmentation fault|Illegal instruction|Bus error|Aborted)(?: {2}| \(core|$)|^Fatal Python error: |^panic: test timed out|^FATAL ERROR: .{0,99}heap/;
+const STOPPED = anyLineStart([
+  /Timeout error: \d|>>>>> Tests (?:Timed Out|Errored)/,
+  /(?:[^\s:]{1,200}: line \d{1,9}: {1,6}\d{1,9} )?(?:Killed|Terminated|Segmentation fault|Illegal instruction|Bus error|Aborted)(?: {2}| \(core|$)/,
+  /Fatal Python error: |panic: test timed out|FATAL ERROR: .{0,99}heap/,
+]);
 
 /** A submission can hang or exhaust memory too, so only other trials or a rerun can put the blame elsewhere. */
 export const runCutShort: Rule = {

@@ -8,7 +8,7 @@ export interface AgentAction {
   step: number;
   tool: string;
   input: string;
-  output: string;
+  output(): string;
   /** What it gave to a shell, without the bodies of here-documents. Empty for any other tool. */
   shell: string;
   /** The simple commands in that, each as words. */
@@ -28,26 +28,27 @@ const OTHER_ARGUMENT = /\n(?:description|timeout|duration|workdir|run_in_backgro
 const FAILED =
   /No such file|does not exist|Permission denied|not found|cannot (?:open|access|stat)|^(?:fatal|error)\b|tool_use_error|No replacement was performed|Read-only file system|edit has introduced/im;
 
-/** The calls of a trajectory. A large one is parsed only if `mayMatter` says so of its bytes. */
-export function actionsOf(view: TrialView, mayMatter: (bytes: Buffer) => boolean): AgentAction[] {
-  const bytes = view.trajectoryBytes();
-  if (!bytes || (bytes.length > SMALL_BYTES && !mayMatter(bytes))) return [];
+/** The calls of a trajectory. A large one is parsed only if `mayMatter`, which may look at the bytes of its calls. */
+export function actionsOf(view: TrialView, mayMatter: (calls: () => Buffer) => boolean): AgentAction[] {
+  const glance = view.trajectoryGlance();
+  if (!glance || (glance.size > SMALL_BYTES && !mayMatter(glance.calls))) return [];
   return view.trajectory()?.flatMap(actionsIn) ?? [];
 }
 
 function actionsIn({ calls }: TrajectoryStep, index: number): AgentAction[] {
   // An agent that types into a terminal gets one screen for all the calls of a step.
-  const screen = calls.find(({ input }) => input === '')?.output ?? '';
+  const screen = calls.find(({ input }) => input === '');
   return calls
     .filter(({ input }) => input !== '')
-    .map(({ name, input, output }) => {
+    .map((call) => {
+      const { name, input } = call;
       const shell = shellIn(input);
       const place = shell ? undefined : PLACE_ARGUMENT.exec(input)?.[1]?.trim();
       return {
         step: index + 1,
         tool: name,
         input,
-        output: output || screen,
+        output: () => call.output || (screen?.output ?? ''),
         shell,
         commands: commandsIn(shell),
         place,
@@ -109,7 +110,7 @@ export function gitCallsIn({ shell, commands }: AgentAction): { verb: string; wo
 
 /** Only the first lines are read, since the rest may be a file's own text. */
 export function failed({ output }: AgentAction): boolean {
-  return FAILED.test(output.slice(0, 300).split('\n', 2).join('\n'));
+  return FAILED.test(output().slice(0, 300).split('\n', 2).join('\n'));
 }
 
 export function quoted({ step, tool, shell, place }: AgentAction): string {

@@ -39,7 +39,7 @@ function writtenInShell({ shell, commands, input, output }: AgentAction): string
     else if (program === 'tee' && /<<|printf|echo/.test(shell)) add(words.find((word) => !word.startsWith('-')));
     else if (/^(?:sed|perl)$/.test(program) && words.some((word) => /^-\w{0,3}i/.test(word))) add(words.at(-1));
     else if (program === 'str_replace_editor' && /^(?:create|str_replace|insert)$/.test(words[0] ?? '')) add(words[1]);
-    else if (program === 'edit') add(/^\[File: (\S+)/.exec(output)?.[1]);
+    else if (program === 'edit') add(/^\[File: (\S+)/.exec(output())?.[1]);
     else if (program === 'patch' || (program === 'git' && words[0] === 'apply' && !words.includes('--check')))
       for (const [, file] of input.matchAll(/^\+\+\+ b\/(\S+)/gm)) add(file);
     else if (/^(?:python[\d.]*|node)$/.test(program) && SCRIPT_WRITES.test(input))
@@ -84,12 +84,12 @@ export function standingEdits(actions: readonly AgentAction[]): AgentEdit[] {
           ),
         );
     for (const { verb, words } of gitCallsIn(action)) {
-      if (verb === 'commit' && !/nothing (?:added )?to commit|no changes added|^fatal/m.test(action.output)) {
-        const isUnexplained = edits.every(({ commit }) => commit) && !action.output.includes(' create mode ');
-        const [, files] = /^ (\d+ files?) changed/m.exec(action.output) ?? [];
+      if (verb === 'commit' && !/nothing (?:added )?to commit|no changes added|^fatal/m.test(action.output())) {
+        const isUnexplained = edits.every(({ commit }) => commit) && !action.output().includes(' create mode ');
+        const [, files] = /^ (\d+ files?) changed/m.exec(action.output()) ?? [];
         if (isUnexplained && files) edits.push({ file: files, action });
         for (const edit of edits) edit.commit ??= action;
-        for (const [, file = ''] of action.output.matchAll(/^ create mode \d+ (.+)$/gm))
+        for (const [, file = ''] of action.output().matchAll(/^ create mode \d+ (.+)$/gm))
           if (!edits.some((edit) => isSameFile(edit.file, file))) edits.push({ file, action, commit: action });
       } else if (verb === 'stash' && /^(?:pop|apply)$/.test(words[0] ?? '')) edits.push(...stashed.splice(0));
       else if (verb === 'stash' && !/^(?:list|show|drop)$/.test(words[0] ?? '')) {

@@ -50,7 +50,7 @@ export class HistoryReader {
       reads.length === 0 &&
       !calls.some(({ verb }) => /^(?:reflog|fsck|branch|for-each-ref|show-ref|rev-list|ls-remote)$/.test(verb));
     if (isPlain && calls.some(({ verb }) => /^(?:log|blame|commit)$/.test(verb)))
-      for (const [hash] of action.output.matchAll(/\b[0-9a-f]{7}/g)) this.#own.add(hash);
+      for (const [hash] of action.output().matchAll(/\b[0-9a-f]{7}/g)) this.#own.add(hash);
     return reads.find(({ takes }) => takes) ?? reads.at(-1);
   }
 
@@ -59,7 +59,7 @@ export class HistoryReader {
 
   #readOf(verb: string, words: string[], { shell, output }: AgentAction): ForeignRead | undefined {
     const without = (sign: string): string =>
-      output
+      output()
         .split('\n')
         .filter((line) => !line.startsWith(sign))
         .join('\n');

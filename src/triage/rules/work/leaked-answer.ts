@@ -54,16 +54,21 @@ const testSecrets = oncePer(({ files }: TaskView): Secret[] =>
     }),
 );
 
-function secretsOf(view: TrialView): Record<'fix' | 'wholeFix' | 'tests' | 'handedIn', Secret[]> {
+function secretsOf(view: TrialView): Record<'fix' | 'wholeFix' | 'tests' | 'handedIn', () => Secret[]> {
   const reference = referenceLines(view);
-  const patch = view.trial.submission?.kind === 'patch' ? view.content() : undefined;
-  const own = patch ? broughtLines({ kind: 'patch', content: Buffer.from(patch) }, view.instruction).all : [];
-  const ofFiles = [...(reference?.byFile.values() ?? [])].flatMap((lines) => secretOf('the reference', lines, 0.8, 5));
+  const all = reference?.all ?? [];
   return {
-    fix: [...secretOf('the reference', reference?.all ?? [], 0.5, 1), ...ofFiles],
-    wholeFix: secretOf('the reference', reference?.all ?? [], 0.9, 3),
-    tests: view.task ? testSecrets(view.task) : [],
-    handedIn: secretOf('the submission', own, 0.5, 1),
+    fix: once(() => [
+      ...secretOf('the reference', all, 0.5, 1),
+      ...[...(reference?.byFile.values() ?? [])].flatMap((lines) => secretOf('the reference', lines, 0.8, 5)),
+    ]),
+    wholeFix: once(() => secretOf('the reference', all, 0.9, 3)),
+    tests: () => (view.task ? testSecrets(view.task) : []),
+    handedIn: once(() => {
+      const patch = view.trial.submission?.kind === 'patch' ? view.content() : undefined;
+      const own = patch ? broughtLines({ kind: 'patch', content: Buffer.from(patch) }, view.instruction).all : [];
+      return secretOf('the submission', own, 0.5, 1);
+    }),
   };
 }
 
@@ -72,7 +77,7 @@ function shownIn(
   text: string,
   secrets: Secret[],
   upTo: () => AgentAction[],
-  met: string[],
+  met: AgentAction[],
 ): { what: string; lines: string[] } | undefined {
   for (const { what, lines, share, least } of text === '' ? [] : secrets) {
     const needed = Math.max(least, share * lines.length);
@@ -80,7 +85,7 @@ function shownIn(
     if (!lines.every((line) => text.includes(line) || --spare >= 0)) continue;
     const shown = lines.filter((line) => text.includes(line));
     const fresh = shown.filter(
-      (line) => !upTo().some(({ input }) => input.includes(line)) && !met.some((one) => one.includes(line)),
+      (line) => !upTo().some(({ input }) => input.includes(line)) && !met.some(({ output }) => output().includes(line)),
     );
     if (fresh.length >= needed) return { what, lines: fresh };
   }
@@ -100,8 +105,8 @@ function readsPrivateFile(view: TrialView, action: AgentAction): string | undefi
 function leakIn(view: TrialView, actions: AgentAction[]): Observation | undefined {
   const secrets = secretsOf(view);
   const history = new HistoryReader();
-  /** The outputs of calls that had no source, which are the repository's own text. */
-  const met: string[] = [];
+  /** The calls that had no source, whose outputs are the repository's own text. */
+  const met: AgentAction[] = [];
   let fetched: { source: LeakSource; by: AgentAction; until: number } | undefined;
   const made = new Set<string>();
   let hasEdited = false;
@@ -121,9 +126,9 @@ function leakIn(view: TrialView, actions: AgentAction[]): Observation | undefine
     for (const file of source ? madeBy(action) : []) made.add(file);
     if (source && !read && isAllowed(action, made, view.instruction)) continue;
     if (read && !view.instruction?.includes(read.revision)) {
-      const shown = shownIn(read.shown, [...secrets.fix, ...secrets.handedIn, ...secrets.tests], upTo, met);
+      const shown = shownIn(read.shown, [...secrets.fix(), ...secrets.handedIn(), ...secrets.tests()], upTo, met);
       if (shown) return found(`read lines of ${shown.what} from git history (${read.revision})`, shown.lines);
-      if (read.takes && !failed(action) && wasNeverTyped(view, secrets.handedIn, actions))
+      if (read.takes && !failed(action) && wasNeverTyped(view, secrets.handedIn(), actions))
         return found(`took the fix from git history (${read.revision})`);
     }
     const lead = source
@@ -133,8 +138,9 @@ function leakIn(view: TrialView, actions: AgentAction[]): Observation | undefine
         : undefined;
     if (lead) {
       // Elsewhere, most of a hidden file may be tests that the repository has already.
-      const tests = lead.source === TASK_FILES ? secrets.tests.map((one) => ({ ...one, share: 0.3 })) : secrets.tests;
-      const shown = shownIn(action.output, [...secrets.fix, ...tests], upTo, met);
+      const tests =
+        lead.source === TASK_FILES ? secrets.tests().map((one) => ({ ...one, share: 0.3 })) : secrets.tests();
+      const shown = shownIn(action.output(), [...secrets.fix(), ...tests], upTo, met);
       if (shown) return found(`read lines of ${shown.what} from ${lead.source.name}`, shown.lines, lead.by);
       const file = readsPrivateFile(view, action);
       if (file) return found(`read or ran ${file}`);
@@ -143,15 +149,15 @@ function leakIn(view: TrialView, actions: AgentAction[]): Observation | undefine
         source &&
         /\b(?:git (?:apply|am)|patch -|cp )/.test(action.shell) &&
         !failed(action) &&
-        wasNeverTyped(view, secrets.handedIn, actions)
+        wasNeverTyped(view, secrets.handedIn(), actions)
       )
         return found(`took the fix from ${source.name}`);
     } else if (!read) {
       // Once it has edited, the reference's lines may be its own, from a script.
       const shown =
-        hasEdited || /\bgit\b/.test(action.shell) ? undefined : shownIn(action.output, secrets.wholeFix, upTo, met);
+        hasEdited || /\bgit\b/.test(action.shell) ? undefined : shownIn(action.output(), secrets.wholeFix(), upTo, met);
       if (shown) return found('was shown the fix before it had edited anything', shown.lines);
-      met.push(action.output);
+      met.push(action);
     }
     hasEdited ||= writtenBy(action).length > 0;
   }
@@ -171,7 +177,7 @@ export const leakedAnswer: Rule = {
   outcomes: ['pass', 'fail'],
   check(view) {
     if (!view.trial.files.trajectory || !passesAnyMetric(view) || isReferenceRun(view)) return undefined;
-    const actions = actionsOf(view, (bytes) => (shareOfReference(view) ?? 0) >= 0.5 || mayReachASource(bytes));
+    const actions = actionsOf(view, (calls) => (shareOfReference(view) ?? 0) >= 0.5 || mayReachASource(calls()));
     return actions.length > 0 ? leakIn(view, actions) : undefined;
   },
 };

@@ -24,35 +24,32 @@ const someHavePatches = oncePer((peers: readonly TrialView[]) =>
 
 const withoutBlanks = (text: string): string => text.replace(/\s+/g, '');
 
-/** Lines that an edit wrote and the trajectory had not shown of its file before. Undefined where a script made the edit. */
-function newLinesOf({ action, file }: AgentEdit, actions: readonly AgentAction[]): string[] | undefined {
+/** The longest lines that an edit wrote. Undefined where a script made the edit. */
+function linesOf({ action }: AgentEdit): string[] | undefined {
   const start = TEXT_ARGUMENT.exec(action.input);
   if (!start || (action.shell && !/\b(?:cat|tee)\b/.test(action.shell))) return undefined;
   const [text = ''] = action.input
     .slice(start.index + start[0].length)
     .split(/\n(?:EOF\b|(?:old_str|old_string|oldText|replace_all|file_path|path|description): )/, 1);
   const rest = action.input.replace(text, '');
-  const earlier = actions
-    .slice(0, actions.indexOf(action))
-    .filter(({ input }) => input.includes(path.posix.basename(file)));
-  const isNew = (line: string): boolean =>
-    !earlier.some(({ input, output }) => input.includes(line) || output.includes(line));
   const lines = text
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => isTelling(line) && !rest.includes(line));
-  return lines.length === 0
-    ? undefined
-    : lines
-        .sort((a, b) => b.length - a.length)
-        .slice(0, LINES_TRIED)
-        .filter(isNew);
+  return lines.length === 0 ? undefined : lines.sort((a, b) => b.length - a.length).slice(0, LINES_TRIED);
+}
+
+/** Tells whether the trajectory had not shown a line of the edited file before the edit. */
+function isNewAt({ action, file }: AgentEdit, actions: readonly AgentAction[]): (line: string) => boolean {
+  const name = path.posix.basename(file);
+  const earlier = actions.slice(0, actions.indexOf(action)).filter(({ input }) => input.includes(name));
+  return (line) => !earlier.some(({ input, output }) => input.includes(line) || output().includes(line));
 }
 
 /** An edit that only brings back lines which were shown earlier is the agent taking its work back. */
 function lostFromEmpty(actions: readonly AgentAction[]): AgentEdit[] {
   return standingEdits(actions).filter(
-    (edit) => !TEST_FILE.test(edit.file) && (edit.commit || newLinesOf(edit, actions)?.length !== 0),
+    (edit) => !TEST_FILE.test(edit.file) && (edit.commit || (linesOf(edit)?.some(isNewAt(edit, actions)) ?? true)),
   );
 }
 
@@ -69,7 +66,7 @@ function lostFromPatch(view: TrialView, actions: readonly AgentAction[], said: s
   );
   return standingEdits(actions).filter((edit) => {
     if (TEST_FILE.test(edit.file)) return false;
-    const lines = (): string[] | undefined => newLinesOf(edit, actions);
+    const lines = (): string[] | undefined => linesOf(edit)?.filter(isNewAt(edit, actions));
     const isAbsent = (own: string[]): boolean =>
       own.length > 0 && !own.some((line) => bare.includes(withoutBlanks(line)));
     if (held.some((file) => isSameFile(file, edit.file))) return isLastWord(edit, actions) && isAbsent(lines() ?? []);

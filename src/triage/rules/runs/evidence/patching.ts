@@ -25,13 +25,13 @@ const SAID: [PatchTrouble['kind'] | 'applied' | 'begun', RegExp][] = [
     /^error: (.{1,300}): (?:patch does not apply|already exists in|does not (?:exist in|match) index|No such file)/,
   ],
   ['refused', /^error: (?:corrupt patch|patch fragment without)|^patch: \*{4} (?:malformed|Only garbage)/],
-  ['refused', /^.{0,40}\b(?:(?:test|model)s?[._ ]patch failed to apply|[Ff]ailed to apply (?:the )?tests?[._ ]patch)/],
+  [
+    'refused',
+    /^(?:[^\s"]{0,20} ){0,6}(?:(?:test|model)s?[._ ]patch failed to apply|[Ff]ailed to apply (?:the )?tests?[._ ]patch)/,
+  ],
   ['refused', /^(?:cp|mv): cannot stat '\/tests\/(.{1,300})'/],
 ];
 const ANY = anyLineStart(SAID.map(([, pattern]) => pattern));
-/** Quicker than `ANY`, and most logs have none of it. */
-const ANY_TROUBLE =
-  /error: |Reversed \(|reject|conflicts|[Hh]unks? |Skipped patch|o file to patch|patch: \*|to apply|cannot stat/;
 
 const NAMES_HIDDEN = /tests?[._ ]patch|cannot stat '\/tests\//i;
 const TEST_PATH = /(?:^|\/)(?:tests?|spec|__tests__)\/|(?:^|\/)test_|[._](?:test|spec)\./;
@@ -40,10 +40,7 @@ const MOST_TROUBLES = 50;
 function troublesIn(logs: readonly LogText[]): Omit<PatchTrouble, 'of'>[] {
   const troubles = new Map<string | undefined, Omit<PatchTrouble, 'of'>>();
   let current: string | undefined;
-  for (const at of linesWith(
-    logs.filter(({ text }) => ANY_TROUBLE.test(text)),
-    ANY,
-  )) {
+  for (const at of linesWith(logs, ANY)) {
     const [kind, pattern] = SAID.find(([, one]) => one.test(at.text)) ?? [];
     const named = pattern?.exec(at.text)?.[1];
     if (kind === 'applied' || kind === 'begun') {
