@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { dockerExecutor } from '../../src/executors/docker/index.js';
+import { PID_SCOPE } from '../../src/support/leftovers.js';
 import { rescore } from '../support/cli.js';
 import { docker, requiresDocker, TEST_IMAGE } from '../support/docker.js';
 import { editFile, temporaryFolder, writeFiles } from '../support/files.js';
@@ -73,7 +73,7 @@ describe('the docker executor', () => {
   });
 
   it('clears the containers of a command that was killed, and leaves none of its own', async () => {
-    const labels = ['--label', `rescore.host=${os.hostname()}`, '--label', 'rescore.pid=4194305'];
+    const labels = ['--label', `rescore.host=${PID_SCOPE}`, '--label', 'rescore.pid=4194305'];
     const orphan = docker('create', ...labels, TEST_IMAGE, 'sleep', '1');
     await dockerExecutor().prepare({ task: 't', image: TEST_IMAGE, overridden: false });
     assert.equal(docker('ps', '-aq', '--filter', `id=${orphan}`), '');

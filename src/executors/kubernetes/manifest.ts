@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import os from 'node:os';
 import type { V1Job } from '@kubernetes/client-node';
 import type { KubernetesSettings } from '../../audit/settings.js';
 import { digestOf, shortDigest } from '../../support/digest.js';
+import { PID_SCOPE } from '../../support/leftovers.js';
 import { limits } from '../../support/limits.js';
 
 export const CONTAINER = 'run';
@@ -20,9 +20,9 @@ export const TRANSFER_SECONDS = 900;
 export const OWNER = {
   // Hashed, since a host name can be too long for a label. The user is included, since two users of a host cannot see
   // each other's containers.
-  [HOST_LABEL]: shortDigest(digestOf(`${process.getuid?.()}@${os.hostname()}`)),
+  [HOST_LABEL]: shortDigest(digestOf(`${process.getuid?.()}@${PID_SCOPE}`)),
   [PID_LABEL]: String(process.pid),
-  // In a container, a restarted command gets the same process id.
+  // A later command can get the same process id.
   [COMMAND_LABEL]: randomBytes(6).toString('hex'),
 };
 
