@@ -1,9 +1,8 @@
-import os from 'node:os';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type Docker from 'dockerode';
 import type { RunOutput, RunSpec } from '../../audit/run.js';
-import { isRunning } from '../../support/leftovers.js';
+import { isRunning, PID_SCOPE } from '../../support/leftovers.js';
 import { limits } from '../../support/limits.js';
 import { shellQuote } from '../../support/text.js';
 import type { FileTree } from '../../support/tree.js';
@@ -14,11 +13,12 @@ import { ownershipOf, packTree, unpackOutput } from '../tar.js';
 import { type ContainerConnection, connectContainer, connectLog } from './attach.js';
 import { watchContainerDisk } from './disk.js';
 import { isNotFound } from './engine.js';
+import { LOOPBACK_FILES, LOOPBACK_SYSCTLS, type LoopbackChoice, refusesLoopback } from './loopback.js';
 import { watchUsage } from './usage.js';
 
 const HOST_LABEL = 'rescore.host';
 const PID_LABEL = 'rescore.pid';
-const OWNER_LABELS: Record<string, string> = { [HOST_LABEL]: os.hostname(), [PID_LABEL]: String(process.pid) };
+const OWNER_LABELS: Record<string, string> = { [HOST_LABEL]: PID_SCOPE, [PID_LABEL]: String(process.pid) };
 
 export interface ContainerSetting {
   image: string;
@@ -27,6 +27,7 @@ export interface ContainerSetting {
   workdir?: string;
   /** The engine refuses a limit above what it has. */
   engineCpus: number;
+  loopback: LoopbackChoice;
   /** An extra writable folder, and a function that saves it after a run that exits with 0. */
   kept?: { folder: string; keep(container: Docker.Container): Promise<void> };
   /** For a shell. */
@@ -42,7 +43,8 @@ export async function runContainer(
   turn?: Turn,
 ): Promise<RunOutput> {
   signal?.throwIfAborted();
-  const container = await docker.createContainer(optionsOf(setting, spec));
+  const ownLoopback = setting.loopback.byOurselves && !spec.network;
+  const container = await docker.createContainer(optionsOf(setting, spec, ownLoopback));
   const kill = (): void => void container.kill().catch(() => {});
   let timer: NodeJS.Timeout | undefined;
   let passedLimit: 'timed-out' | 'out-of-disk' | undefined;
@@ -57,7 +59,8 @@ export async function runContainer(
     const writable = [spec.outputFolder, ...(spec.writable ?? []), setting.kept?.folder].flatMap(
       (folder) => folder?.slice(1) ?? [],
     );
-    await container.putArchive(await packTree(spec.files, writable, ownershipOf(spec)), { path: '/' });
+    const given = ownLoopback ? new Map([...spec.files, ...LOOPBACK_FILES]) : spec.files;
+    await container.putArchive(await packTree(given, writable, ownershipOf(spec)), { path: '/' });
     await turn?.begin();
     signal?.throwIfAborted();
     const log = new CappedLog();
@@ -84,6 +87,10 @@ export async function runContainer(
     const ending = stopped ?? (state.ExitCode === 137 ? 'killed' : files ? 'exited' : 'output-too-large');
     if (ending === 'exited' && state.ExitCode === 0) await setting.kept?.keep(container);
     return { ending, exitCode: state.ExitCode, log: log.content(), files: files ?? new Map(), usage };
+  } catch (error) {
+    if (!ownLoopback || !refusesLoopback(error)) throw error;
+    setting.loopback.byOurselves = false;
+    return await runContainer(docker, setting, spec, signal, turn);
   } finally {
     connection?.close?.();
     stopWatching?.();
@@ -115,6 +122,7 @@ export function createIdle(
 function optionsOf(
   { image, platform, workdir, engineCpus, attachment }: ContainerSetting,
   spec: RunSpec,
+  ownLoopback: boolean,
 ): Docker.ContainerCreateOptions {
   const output = shellQuote(spec.outputFolder);
   const memory = spec.memoryMb && Math.round(spec.memoryMb * 1024 * 1024);
@@ -132,8 +140,10 @@ function optionsOf(
     WorkingDir: workdir,
     Labels: OWNER_LABELS,
     Healthcheck: { Test: ['NONE'] },
+    ...(ownLoopback && { NetworkDisabled: true }),
     HostConfig: {
       NetworkMode: spec.network ? undefined : 'none',
+      ...(ownLoopback && { Sysctls: LOOPBACK_SYSCTLS }),
       NanoCpus: spec.cpus && Math.round(Math.min(spec.cpus, engineCpus) * 1e9),
       Memory: memory,
       MemorySwap: memory,
@@ -154,7 +164,7 @@ async function outputOf(container: Docker.Container, folder: string): Promise<Fi
 
 /** Removes the containers of commands on this machine that were killed. */
 export async function clearLeftovers(docker: Docker): Promise<void> {
-  const ours = await docker.listContainers({ all: true, filters: { label: [`${HOST_LABEL}=${os.hostname()}`] } });
+  const ours = await docker.listContainers({ all: true, filters: { label: [`${HOST_LABEL}=${PID_SCOPE}`] } });
   const orphans = ours.filter((container) => !isRunning(Number(container.Labels[PID_LABEL])));
   await Promise.allSettled(orphans.map(({ Id }) => docker.getContainer(Id).remove({ force: true, v: true })));
 }

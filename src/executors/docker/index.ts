@@ -5,21 +5,22 @@ import { chosenEndpoint } from './endpoint.js';
 import { connect, noEngine } from './engine.js';
 import { digestOfImage, imageNameOf, obtainImage, platformOf, withRunnerImage } from './images.js';
 import { findImage, isForPlatform } from './inspect.js';
+import { type LoopbackChoice, loopbackChoiceFor } from './loopback.js';
 import { dockerSandbox } from './sandbox.js';
 
 /** For requests that must not hang when the engine is down. */
 const QUICK = { timeout: 5000 };
 
 export function dockerExecutor(): Executor {
-  let started: Promise<Capacity> | undefined;
+  let started: ReturnType<typeof start> | undefined;
   /** For each image that this executor fetched or built, the sandboxes that use it. */
   const holders = new Map<string, Set<object>>();
 
-  const start = async (): Promise<Capacity> => {
+  const start = async (): Promise<{ capacity: Capacity; loopback: LoopbackChoice }> => {
     const docker = connect();
     const info = await docker.info().catch((error) => Promise.reject(new UserError(noEngine(error))));
     await clearLeftovers(docker);
-    return { cpus: info.NCPU, memoryMb: info.MemTotal / 2 ** 20 };
+    return { capacity: { cpus: info.NCPU, memoryMb: info.MemTotal / 2 ** 20 }, loopback: loopbackChoiceFor(info) };
   };
 
   return {
@@ -52,7 +53,7 @@ export function dockerExecutor(): Executor {
 
     async prepare(asked, onProgress = () => {}) {
       started ??= start();
-      const capacity = await started;
+      const { capacity, loopback } = await started;
       const docker = connect();
       const environment = await withRunnerImage(docker, asked);
       const image = await obtainImage(docker, environment, onProgress);
@@ -77,6 +78,7 @@ export function dockerExecutor(): Executor {
         image: id,
         workdir: environment.workdir,
         engineCpus: capacity.cpus,
+        loopback,
         derived: new Set(),
         async letGo() {
           const own = holders.get(name);
