@@ -1,4 +1,5 @@
 import type { NeededRun } from '../running/lookup.js';
+import { likelyReplays } from './likely-replays.js';
 import type { TaskPlan, TaskStanding } from './task-plan.js';
 
 export interface LoopOptions {
@@ -22,17 +23,19 @@ export async function makeNeededRuns(plan: TaskPlan, { width, cold, isDue }: Loo
   const failures: unknown[] = [];
   /** In the order of running. */
   let wanted = new Map<string, { needed: NeededRun; control: boolean }>();
+  let likely: NeededRun[] = [];
 
   const assess = (): void => {
     const standing = plan.standing();
     const rank = ranking(standing);
     const due = standing.neededRuns.filter(isDue).sort((a, b) => rank(a) - rank(b));
     wanted = new Map(due.map((needed) => [needed.id, { needed, control: rank(needed) === 0 }]));
+    likely = standing.corrections.flatMap((correction) => likelyReplays(correction, wanted));
     runner.expect(due.length + standing.laterRuns.filter(isDue).length);
   };
-  const make = async (needed: NeededRun, control: boolean): Promise<void> => {
+  const make = async (needed: NeededRun, control: boolean, spare = false): Promise<void> => {
     try {
-      const isWanted = (): boolean => wanted.has(needed.id) && failures.length === 0;
+      const isWanted = (): boolean => (spare || wanted.has(needed.id)) && failures.length === 0;
       if (await runner.make(needed, { control, isWanted })) wanted.delete(needed.id);
     } catch (error) {
       failures.push(error);
@@ -55,6 +58,10 @@ export async function makeNeededRuns(plan: TaskPlan, { width, cold, isDue }: Loo
       if (!underWay.has(id)) underWay.set(id, make(needed, control));
     }
     if (underWay.size === 0) return;
+    for (const replay of likely) {
+      if (underWay.size >= width || !runner.hasPlaceToSpare()) break;
+      if (!underWay.has(replay.id) && isDue(replay)) underWay.set(replay.id, make(replay, false, true));
+    }
     await Promise.race(underWay.values());
   }
   await Promise.all(underWay.values());

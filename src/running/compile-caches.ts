@@ -1,6 +1,8 @@
 import type { RunSpec } from '../audit/run.js';
 
 export const CACHE_FOLDER = '/rescore-cache';
+/** The last year that every file system can store. */
+const NEVER_OLD = '203712310000';
 
 /** A compiler's cache. Only one that is keyed by the content of all its inputs may be listed: any other can change a result. */
 export interface CompileCache {
@@ -10,6 +12,8 @@ export interface CompileCache {
   command: RegExp;
   /** A script that fails in a repository with inputs that the keys leave out. */
   qualifies: string;
+  /** A script after which the evaluator compiles its tests, and does not run them. */
+  compileOnly: string;
   /** A script that removes the entries that are not keyed by content. */
   clean: string;
 }
@@ -24,6 +28,7 @@ const compileCaches: CompileCache[] = [
       `[ "$PWD" != / ] && grep -rq --include=go.mod '^module' . &&`,
       `! grep -rqE --include='*.go' --include='*.s' '^\\s*(import )?"C"\\s*(//|$)|^#include "[^"]*/' .`,
     ].join(' '),
+    compileOnly: 'export GOFLAGS="$(go env GOFLAGS) -exec=true"',
     // A cached test result would stand in for a repeat, and Go's index of source files is keyed by paths and times.
     clean: `for entry in ${CACHE_FOLDER}/*/*-d; do
       [ -f "$entry" ] || continue
@@ -39,8 +44,10 @@ export function warmUpOf(unpatched: RunSpec | undefined): { cache: CompileCache;
   if (!cache) return undefined;
   const script = [
     `${cache.qualifies} || exit 1`,
-    `(\n${unpatched.script}\n)`,
-    `${cache.clean} && chmod -R a+rwX ${CACHE_FOLDER}/*`,
+    `(\n${cache.compileOnly}\n${unpatched.script}\n)`,
+    `${cache.clean} && chmod -R a+rwX ${CACHE_FOLDER}/* || exit`,
+    // A compiler touches each old entry that it uses, and on an overlay that copies the whole file, in every run.
+    `for digit in {0..9} {a..f}; do touch -c -t ${NEVER_OLD} ${CACHE_FOLDER}/$digit*/* || break; done`,
   ].join('\n');
   return { cache, spec: withCache({ ...unpatched, script }, cache) };
 }

@@ -7,15 +7,17 @@ import type { Resources } from './scheduler.js';
 /** Of a processor. So at most four runs that only wait share one. */
 const LEAST_CPUS = 0.25;
 const CPU_MARGIN = 1.25;
+/** A run that keeps no more processors busy than this does one thing at a time, and one processor serves it. */
+const SERIAL_CPUS = 1.1;
 /** Memory is sampled, so its peaks are missed. */
 const MEMORY_MARGIN = 2;
 /** The rest is left to the system and the engine. */
 const USABLE_MEMORY = 0.9;
 /** For a task that sets no limits. */
 const ASSUMED: Usage = { cpus: 2, memoryMb: 2048 };
-/** For a run that ended before it could be measured. */
-const BRIEF: Usage = { cpus: 1 / CPU_MARGIN, memoryMb: 256 };
-const BRIEF_SECONDS = 3;
+/** For a run that is mostly its own start, and may end before it can be measured. */
+const BRIEF: Usage = { cpus: 1, memoryMb: 256 };
+export const BRIEF_SECONDS = 3;
 
 export function defaultJobs(): number {
   return Math.max(1, Math.floor(os.availableParallelism() / 2));
@@ -29,21 +31,25 @@ export function resourcesOf(
 ): Resources {
   if (!capacity) return { cpu: 1 / defaultJobs(), memory: 0, memoryLimit: 0 };
   const limit = { cpus: limits?.cpus ?? ASSUMED.cpus, memoryMb: limits?.memoryMb ?? ASSUMED.memoryMb };
-  const seen = receipts.flatMap(
-    ({ ending, usage, seconds }) => usage ?? (ending && seconds < BRIEF_SECONDS ? BRIEF : []),
-  );
-  const expected = (key: 'cpus' | 'memoryMb', margin: number): number => {
+  const seen = receipts.flatMap(usageOf);
+  const expected = (key: 'cpus' | 'memoryMb', withMargin: (most: number) => number): number => {
     if (seen.filter(({ crowded }) => key === 'memoryMb' || !crowded).length < 2) return limit[key];
     const most = seen.reduce((peak, usage) => Math.max(peak, usage[key]), 0);
-    return Math.min(limits?.[key] ?? Infinity, most * margin);
+    return Math.min(limits?.[key] ?? Infinity, withMargin(most));
   };
   const usable = capacity.memoryMb * USABLE_MEMORY;
-  const memoryMb = expected('memoryMb', MEMORY_MARGIN);
+  const memoryMb = expected('memoryMb', (most) => most * MEMORY_MARGIN);
+  const cpus = expected('cpus', (most) => Math.min(most * CPU_MARGIN, most > SERIAL_CPUS ? Infinity : 1));
   return {
-    cpu: Math.max(LEAST_CPUS, expected('cpus', CPU_MARGIN)) / capacity.cpus,
+    cpu: Math.max(LEAST_CPUS, cpus) / capacity.cpus,
     memory: memoryMb / usable,
     memoryLimit: Math.max(memoryMb, limit.memoryMb) / usable,
   };
+}
+
+function usageOf({ ending, usage, seconds }: Receipt): Usage | [] {
+  const isBrief = ending && seconds < BRIEF_SECONDS;
+  return isBrief ? { ...BRIEF, memoryMb: Math.max(BRIEF.memoryMb, usage?.memoryMb ?? 0) } : (usage ?? []);
 }
 
 /** The median time of the task's verifier in the archive. */

@@ -71,6 +71,11 @@ export class Scheduler {
     }
   }
 
+  /** Whether the job would start at once, with no other in line. */
+  isIdleFor(job: Job): boolean {
+    return this.#waiting.length === 0 && this.#hasRoomFor({ job, resources: job.resources() });
+  }
+
   /** Nothing overtakes the first in line, so a large job is never starved. */
   #admit(): void {
     for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
@@ -101,7 +106,7 @@ export class Scheduler {
     return place >= 0;
   }
 
-  #hasRoomFor(entry: QueuedJob): boolean {
+  #hasRoomFor(entry: Pick<QueuedJob, 'job' | 'resources'>): boolean {
     const together = [...this.#running, entry];
     if (together.length === 1) return true;
     if (together.some(({ job }) => job.alone)) return false;

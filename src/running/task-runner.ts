@@ -11,7 +11,7 @@ import { type ExecuteOptions, execute } from './execute.js';
 import { type NeededRun, ReceiptLookup } from './lookup.js';
 import type { ProgressMeter } from './progress.js';
 import { readReceipts, storedRawResults } from './receipts.js';
-import { archivedSeconds, resourcesOf } from './resources.js';
+import { archivedSeconds, BRIEF_SECONDS, resourcesOf } from './resources.js';
 import type { PreparedSandbox } from './sandbox.js';
 import type { Job, Scheduler } from './scheduler.js';
 
@@ -96,6 +96,12 @@ export class TaskRunner {
     const crowded = first.ranBesideOthers && !options.maxSeconds && UNDER_CONTENTION.includes(first.result?.ending);
     if (!crowded) return first.result;
     return (await scheduler.run({ ...job, alone: true }, () => this.#execute(needed, options))).result;
+  }
+
+  /** Whether a run that may prove needless is worth making now: runs are long, and its place would stay empty. */
+  hasPlaceToSpare(): boolean {
+    const last = this.receipts.findLast(({ inputs }) => inputs.kind === 'run');
+    return !!last && last.seconds >= BRIEF_SECONDS && this.#shared.scheduler.isIdleFor(this.#job(false));
   }
 
   /** The receipt of an earlier run that gave a result. */

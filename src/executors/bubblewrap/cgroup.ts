@@ -5,8 +5,10 @@ import type { RunSpec } from '../../audit/run.js';
 import { unlessMissing } from '../../support/disk.js';
 import { codeOf } from '../../support/errors.js';
 import { limits } from '../../support/limits.js';
+import type { UsageReading } from '../usage.js';
 
-const CONTROLLERS = ['memory', 'pids', 'cpu'] as const;
+/** In version 2 there is no `cpuacct`, and every group counts its processor time. */
+const CONTROLLERS = ['memory', 'pids', 'cpu', 'cpuacct'] as const;
 const CPU_PERIOD = 100_000;
 const LEAST_CPU_QUOTA = 1000;
 
@@ -51,7 +53,8 @@ export class Cgroup {
   /** Returns the files to which a process writes 0 to join. */
   create({ memoryMb, cpus }: Pick<RunSpec, 'memoryMb' | 'cpus'>): string[] {
     const folders = [...new Set(this.#folders.values())];
-    for (const folder of folders) fs.mkdirSync(folder);
+    // Two controllers can be one folder under two names.
+    for (const folder of folders) fs.mkdirSync(folder, { recursive: true });
     const old = this.#version === 1;
     this.#set('pids', 'pids.max', limits.runProcesses);
     if (memoryMb) {
@@ -68,9 +71,17 @@ export class Cgroup {
   }
 
   ranOutOfMemory(): boolean {
-    const folder = this.#folders.get('memory');
-    const events = folder && textOf(path.join(folder, this.#version === 1 ? 'memory.oom_control' : 'memory.events'));
-    return /^oom_kill [1-9]/m.test(events ?? '');
+    return /^oom_kill [1-9]/m.test(this.#get('memory', this.#version === 1 ? 'memory.oom_control' : 'memory.events'));
+  }
+
+  /** Undefined where the kernel does not tell. The memory is the peak, with the file cache. */
+  used(): UsageReading | undefined {
+    const old = this.#version === 1;
+    const cpuNanoseconds = old
+      ? Number(this.#get('cpuacct', 'cpuacct.usage'))
+      : 1000 * Number(/^usage_usec (\d+)/m.exec(this.#get('memory', 'cpu.stat'))?.[1]);
+    const memoryBytes = Number(this.#get('memory', old ? 'memory.max_usage_in_bytes' : 'memory.peak'));
+    return cpuNanoseconds > 0 && memoryBytes > 0 ? { cpuNanoseconds, memoryBytes } : undefined;
   }
 
   /** A control group can be removed only after its last process has ended. */
@@ -82,6 +93,11 @@ export class Cgroup {
         await delay(pause);
       }
     }
+  }
+
+  #get(controller: Controller, file: string): string {
+    const folder = this.#folders.get(controller);
+    return folder ? textOf(path.join(folder, file)) : '';
   }
 
   #set(controller: Controller, file: string, value: number | string): void {

@@ -12,6 +12,7 @@ import { CappedLog } from '../capped-log.js';
 import { fileSizeLimit, watchDisk } from '../disk-watch.js';
 import type { Attachment } from '../executor.js';
 import { collectOutput } from '../folders.js';
+import { usageMeter } from '../usage.js';
 import type { CgroupParents } from './cgroup.js';
 import { layOut, type SandboxLayout } from './layout.js';
 import { Scratch } from './scratch.js';
@@ -110,6 +111,7 @@ async function execute(
     stdio: [...stdioFor(attachment, 'pipe'), 'pipe', 'pipe'],
   });
   const exited = once(child, 'exit');
+  const meter = usageMeter();
   const input = (child.stdio[ARGUMENTS_FD] as Duplex).on('error', () => {});
   input.end(['--json-status-fd', STATUS_FD, ...args, ''].join('\0'));
   const [log, complaints] = [new CappedLog(), new CappedLog(4096)];
@@ -144,7 +146,8 @@ async function execute(
     if (exitCode === undefined || exitCode === 137) stopped ??= 'killed';
     // bwrap reports an exit code only for a command that it started.
     if (!stopped && !status.includes('"exit-code"')) throw new Error(complaints.content().toString().trim());
-    return { ending: stopped ?? 'exited', exitCode, log: log.content() };
+    const used = scratch.cgroup.used();
+    return { ending: stopped ?? 'exited', exitCode, log: log.content(), usage: used && meter(used) };
   } finally {
     clearTimeout(timer);
     stopWatching();
