@@ -4,7 +4,7 @@ import path from 'node:path';
 import { initAudit } from '../../src/index.js';
 import { rescore } from '../../test/support/cli.js';
 import { docker, TEST_IMAGE } from '../../test/support/docker.js';
-import { temporaryFolder, writeFiles } from '../../test/support/files.js';
+import { editFile, temporaryFolder, writeFiles } from '../../test/support/files.js';
 import { Scenario } from '../../test/support/scenario.js';
 import { writeTrial } from '../../test/support/synthetic/benchmark.js';
 import { buildGoImage, GO_IMAGE, goResult, goTask, goWork, writeGoTask } from '../../test/support/synthetic/go-task.js';
@@ -43,10 +43,14 @@ function described(workspace: string, image: string): Generated {
   return { workspace, tasks: path.join(archives, 'tasks'), trials, image };
 }
 
-/** One task whose verifier takes a fraction of a second. Every third trial fails. */
-export function shortAudit(trials: number): Generated {
-  const scenario = new Scenario();
+/** One task whose verifier takes a fraction of a second, after it has slept. Every third trial fails. */
+export function shortAudit(trials: number, sleepSeconds = 0): Generated {
+  const scenario = new Scenario({ toml: { verifier: { timeout_sec: 60 + sleepSeconds } } });
   for (let index = 0; index < trials; index++) scenario.trial(`adder__${index}`, index % 3 ? {} : { sum: '4' });
+  if (sleepSeconds > 0)
+    editFile(path.join(scenario.tasks, 'adder/tests/test.sh'), (text) =>
+      text.replace('\n', `\nsleep ${sleepSeconds}\n`),
+    );
   timed(scenario.workspace, 'ingest', scenario.job, '--tasks', scenario.tasks);
   return described(scenario.workspace, nodeImage());
 }

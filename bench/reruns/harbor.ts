@@ -22,7 +22,9 @@ function quietEnv(): NodeJS.ProcessEnv {
 }
 
 /** Harbor's own way to cut the network needs a second container, so it is spared that and given no network at all. */
-function copyTasks(from: string, image: string): string {
+function copyTasks(from: string, image: string, waitsForStop: boolean): string {
+  // Its container's first process ignores the request to stop, so Docker kills it only after this time, 10 s by default.
+  const grace = waitsForStop ? '' : '    stop_grace_period: 0s\n';
   const tasks = temporaryFolder();
   fs.cpSync(from, tasks, { recursive: true });
   for (const task of fs.readdirSync(tasks).map((name) => path.join(tasks, name))) {
@@ -33,7 +35,7 @@ function copyTasks(from: string, image: string): string {
     writeFiles(path.join(task, 'tests'), {
       Dockerfile: `FROM ${image}\nCOPY passwd /etc/\nCOPY . /tests\n`,
       passwd: 'root:x:0:0::/:/bin/bash\n',
-      'docker-compose.yaml': 'services:\n  main:\n    network_mode: none\n',
+      'docker-compose.yaml': `services:\n  main:\n    network_mode: none\n${grace}`,
     });
     fs.chmodSync(path.join(task, 'tests/test.sh'), 0o755);
   }
@@ -68,8 +70,11 @@ function copyTrials(trials: readonly string[], tasks: string): string {
   return job;
 }
 
-export function regrade(source: { tasks: string; trials: string[]; image: string }, jobs: number): Regraded {
-  const tasks = copyTasks(source.tasks, source.image);
+export function regrade(
+  source: { tasks: string; trials: string[]; image: string },
+  { jobs, waitsForStop }: { jobs: number; waitsForStop: boolean },
+): Regraded {
+  const tasks = copyTasks(source.tasks, source.image, waitsForStop);
   const [job, output] = [copyTrials(source.trials, tasks), temporaryFolder()];
   const args = ['job', 'regrade', job, '-p', tasks, '-n', String(jobs), '-o', output, '--job-name', 'regraded'];
   const start = performance.now();

@@ -11,6 +11,9 @@ import { bubblewrapOverhead, dockerOverhead, helpTime } from './overhead.js';
 
 const JOBS = 2;
 const jobs = ['--jobs', String(JOBS)];
+/** About as long as a real task's verifier. */
+const LONG_SECONDS = 70;
+const NEXT_LINE = `\n${' '.repeat(12)}`;
 const harbor = harborVersion();
 
 const ms = (value: number): string => `${value.toFixed(0)} ms`;
@@ -19,9 +22,12 @@ const s = (value: number): string => `${value.toFixed(1)} s`;
 /** Both sides must give the same number of passes, or their times would mean nothing. */
 function againstHarbor(source: Generated, ours: number, passes: number): string {
   if (!harbor) return 'no comparison, since `harbor` or `docker compose` is missing';
-  const theirs = regrade(source, JOBS);
-  assert.deepEqual([theirs.trials, theirs.passes], [source.trials.length, passes]);
-  return `Harbor ${s(theirs.seconds)} for ${theirs.trials} runs: ${(theirs.seconds / ours).toFixed(2)} times as long`;
+  const [asItIs, withoutWait] = [true, false].map((waitsForStop) => {
+    const theirs = regrade(source, { jobs: JOBS, waitsForStop });
+    assert.deepEqual([theirs.trials, theirs.passes], [source.trials.length, passes]);
+    return `${s(theirs.seconds)}, ${(theirs.seconds / ours).toFixed(2)} times as long`;
+  });
+  return `Harbor's ${source.trials.length} runs ${asItIs}; without its wait for containers to stop ${withoutWait}`;
 }
 
 function sameRuns(source: Generated): string {
@@ -38,8 +44,16 @@ const parts: Record<string, () => Promise<string>> = {
   },
 
   async docker() {
-    const { ours, single, bare } = await dockerOverhead(5, 12);
-    return `${ms(ours)} a run; bare docker run ${ms(bare)}; ratio ${(ours / bare).toFixed(2)}; a lone run ${ms(single)}, ratio ${(single / bare).toFixed(2)}`;
+    const lines = [];
+    for (const [name, trials, atOnce] of [
+      [`${JOBS} at once`, 12, JOBS],
+      ['one at a time', 12, 1],
+      ['a lone run', 1, 1],
+    ] as const) {
+      const { ours, bare } = await dockerOverhead({ rounds: 5, trials, jobs: atOnce });
+      lines.push(`${name}: ${ms(ours)} a run; bare docker run ${ms(bare)}; ratio ${(ours / bare).toFixed(2)}`);
+    }
+    return lines.join(NEXT_LINE);
   },
 
   async bubblewrap() {
@@ -48,7 +62,9 @@ const parts: Record<string, () => Promise<string>> = {
     return `${ms(times.ours)} a run; plain bash ${ms(times.bare)}; adds ${ms(times.ours - times.bare)}`;
   },
 
-  short: async () => sameRuns(shortAudit(24)),
+  short: async () => sameRuns(shortAudit(12)),
+
+  long: async () => sameRuns(shortAudit(JOBS, LONG_SECONDS)),
 
   async go() {
     const source = goAudit(12);
@@ -86,7 +102,7 @@ const parts: Record<string, () => Promise<string>> = {
       `${s(seconds)} for ${first.json.executed} runs and the report; ${compared}`,
       `a second rerun executes ${second.json.executed} in ${s(second.seconds)}`,
       `after an edit to one finding, ${edited.executed} runs of ${planned.join(', ')}`,
-    ].join('\n            ');
+    ].join(NEXT_LINE);
   },
 };
 

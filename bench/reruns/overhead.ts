@@ -1,12 +1,13 @@
 // What one run costs beyond the same verifier started by hand. The two sides take turns, so that both meet the same noise.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
+import pLimit from 'p-limit';
 import { executorNamed } from '../../src/executors/index.js';
 import { openAudit, rerun } from '../../src/index.js';
 import { MAIN } from '../../test/support/cli.js';
-import { docker } from '../../test/support/docker.js';
 import { temporaryFolder, writeFiles } from '../../test/support/files.js';
 import { shortAudit } from './audits.js';
 
@@ -21,46 +22,36 @@ function median(values: number[]): number {
 }
 
 /**
- * Ours is all of a rerun, receipts included, divided by its runs. `single` is all of a rerun of one trial, whose
- * copies have no other run to overlap with. The bare run mounts its inputs and its output folder.
+ * Ours is all of a rerun, receipts included, divided by its runs. The bare runs mount their inputs and their output
+ * folder, and as many of them run at once.
  */
-export async function dockerOverhead(
-  rounds: number,
-  trials: number,
-): Promise<Record<'ours' | 'single' | 'bare', number>> {
-  const [generated, lone] = [shortAudit(trials), shortAudit(1)];
-  const [ours, single, bare]: number[][] = [[], [], []];
-  const runBare = (trial: string): void => {
+export async function dockerOverhead({
+  rounds,
+  trials,
+  jobs,
+}: Record<'rounds' | 'trials' | 'jobs', number>): Promise<{ ours: number; bare: number }> {
+  const { workspace, tasks, image, trials: folders } = shortAudit(trials);
+  const runBare = async (trial: string): Promise<void> => {
     const output = temporaryFolder();
     const mounts = [
-      `${generated.tasks}/adder/tests:/tests:ro`,
+      `${tasks}/adder/tests:/tests:ro`,
       `${trial}/artifacts:/logs/artifacts:ro`,
       `${output}:/logs/verifier`,
     ];
-    const limits = ['--network', 'none', '--cpus', '1', '--memory', '512m'];
-    docker(
-      'run',
-      '--rm',
-      ...limits,
-      ...mounts.flatMap((mount) => ['-v', mount]),
-      generated.image,
-      'bash',
-      '/tests/test.sh',
-    );
+    const options = ['--rm', '--network', 'none', '--cpus', '1', '--memory', '512m'];
+    const mounted = mounts.flatMap((mount) => ['-v', mount]);
+    await promisify(execFile)('docker', ['run', ...options, ...mounted, image, 'bash', '/tests/test.sh']);
     assert.ok(fs.existsSync(path.join(output, 'reward.json')));
   };
-  const perRun = async ({ workspace, trials: { length } }: typeof generated): Promise<number> => {
+  const [ours, bare]: number[][] = [[], []];
+  for (let round = 0; round < rounds; round++) {
     fs.rmSync(path.join(workspace, 'audits/main/runs'), { recursive: true, force: true });
     const audit = await openAudit({ workspace });
-    const replay = async () => assert.equal((await rerun(audit, { replayAll: true, jobs: 1 })).executed, length);
-    return (await millisecondsOf(replay).finally(() => audit.close())) / length;
-  };
-  for (let round = 0; round < rounds; round++) {
-    ours.push(await perRun(generated));
-    single.push(await perRun(lone));
-    bare.push((await millisecondsOf(() => generated.trials.forEach(runBare))) / trials);
+    const replay = async () => assert.equal((await rerun(audit, { replayAll: true, jobs })).executed, trials);
+    ours.push(await millisecondsOf(replay).finally(() => audit.close()));
+    bare.push(await millisecondsOf(() => pLimit(jobs).map(folders, runBare)));
   }
-  return { ours: median(ours), single: median(single), bare: median(bare) };
+  return { ours: median(ours) / trials, bare: median(bare) / trials };
 }
 
 /** One small script, in the sandbox and under plain bash. Undefined where bubblewrap does not work. */
