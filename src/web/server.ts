@@ -64,6 +64,8 @@ function appOf(served: ServedAudit, token: string): Hono {
       const name = context.req.path.slice(1) || 'index.html';
       const file = page.get(name);
       if (!file) return context.notFound();
+      // The browser asks for the icon at every change of the address. The other names hold their file's digest.
+      if (name !== 'index.html') context.header('Cache-Control', 'private, max-age=86400');
       return context.body(new Uint8Array(file.content), 200, { 'Content-Type': getMimeType(name) ?? 'text/plain' });
     })
     .onError((error, context) =>

@@ -33,8 +33,10 @@ export function Badge({ word }: { word: string | null | undefined }) {
   return word ? <span className={`badge ${word}`}>{word.replaceAll('-', ' ')}</span> : null;
 }
 
+export const numeral = new Intl.NumberFormat('en-US').format;
+
 export function count(n: number, noun: string): string {
-  return `${n.toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;
+  return `${numeral(n)} ${noun}${n === 1 ? '' : 's'}`;
 }
 
 type TableContent = Omit<Grid, 'rows' | 'textColumns'> & { rows: ReactNode[][]; textColumns?: number };

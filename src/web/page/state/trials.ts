@@ -21,15 +21,34 @@ function entryOf(trial: string): CachedTrial {
   });
 }
 
-/** A trial's evidence. Those likely to come next are fetched once it is in view. */
+/** Time for the frame to be drawn and a tag to be saved, before the server is given more work. */
+const AHEAD_AFTER_MS = 30;
+
+/** One at a time, so that a request that somebody waits for is never behind several. Gives the way to stop. */
+function fetchAhead(trials: readonly string[]): () => void {
+  let wanted = true;
+  setTimeout(async () => {
+    for (const trial of trials) {
+      const entry = wanted ? entryOf(trial) : undefined;
+      await entry?.settled;
+      // Its visit must ask again, and not show a failure that may be long past.
+      if (entry?.error && wanted) entries.delete(trial);
+    }
+  }, AHEAD_AFTER_MS);
+  return () => {
+    wanted = false;
+  };
+}
+
+/** A trial's evidence. Those likely to come next are fetched once it is in view, in the order given. */
 export function useTrial(trial: string | undefined, likelyNext: (string | undefined)[]): Loaded<TrialEvidence> {
   const [, redraw] = useState({});
   const entry = trial === undefined ? undefined : entryOf(trial);
   const waiting = entry && !entry.value && !entry.error;
   const next = JSON.stringify(likelyNext.filter(Boolean));
   useEffect(() => {
-    if (waiting) entry.settled.then(() => redraw({}));
-    else for (const id of JSON.parse(next)) entryOf(id);
+    if (waiting) return void entry.settled.then(() => redraw({}));
+    return fetchAhead(JSON.parse(next));
   }, [entry, waiting, next]);
   // A failed request is not cached, so the next visit retries it.
   useEffect(() => () => void (trial && entryOf(trial).error && entries.delete(trial)), [trial]);

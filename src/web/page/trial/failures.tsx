@@ -2,7 +2,7 @@ import { useDeferredValue, useState } from 'react';
 import { unique } from '../../../support/collections.js';
 import type { TestView } from '../../evidence/tests.js';
 import type { TrialEvidence } from '../../evidence/trial.js';
-import { count, Pending, Scroller } from '../parts/small.js';
+import { count, numeral, Pending, Scroller } from '../parts/small.js';
 import { Text } from '../parts/text.js';
 import { ask, useQuery } from '../state/client.js';
 import { useKeys } from '../state/keys.js';
@@ -62,8 +62,8 @@ export function Failures({ view, draft, change, open, test, setTest }: FailuresP
 
   const ran = view.failing - view.missing;
   const counts = [
-    ran > 0 && `${ran.toLocaleString('en-US')} failed`,
-    view.missing > 0 && `${view.missing.toLocaleString('en-US')} gave no result`,
+    ran > 0 && `${numeral(ran)} failed`,
+    view.missing > 0 && `${numeral(view.missing)} gave no result`,
   ];
   const summary = view.testCount
     ? `Of ${count(view.testCount, 'test')}, ${counts.filter(Boolean).join(' and ') || 'none failed'}`
@@ -111,7 +111,7 @@ export function Failures({ view, draft, change, open, test, setTest }: FailuresP
         ))}
         {total > tests.length && (
           <p className="empty">
-            Tests {from + 1} to {from + tests.length} of {total.toLocaleString('en-US')}
+            Tests {from + 1} to {from + tests.length} of {numeral(total)}
           </p>
         )}
       </Scroller>

@@ -1,5 +1,5 @@
-import { useEffect, useMemo } from 'react';
-import { Failure, Pending } from '../parts/small.js';
+import { useDeferredValue, useEffect, useMemo } from 'react';
+import { Failure, numeral, Pending } from '../parts/small.js';
 import { arrange, arrangePasses, isReviewed, matcherOf, type QueueEntry } from '../queue/arrange.js';
 import { Filters } from '../queue/filters.js';
 import { QueueList } from '../queue/list.js';
@@ -14,13 +14,11 @@ import { TrialScreen } from '../trial/screen.js';
 export function ReviewView() {
   const route = useRoute();
   const { marks, saving, tasksToTriage } = useTags();
-  const { entries, listed, sample } = useEntries();
+  const { entries, listed, sample, isOrdering } = useEntries();
   const isDue = (entry: QueueEntry): boolean =>
     !isReviewed(entry, marks.get(entry.id), route) && !saving.some(({ trials }) => trials.includes(entry.id));
   const trial = route.trial ?? (entries.find(isDue) ?? entries[0])?.id;
-  // The queue may hold tens of thousands, so a key press looks only at the trial's neighbours.
-  const places = useMemo(() => new Map(entries.map(({ id }, index) => [id, index])), [entries]);
-  const place = places.get(trial ?? '') ?? -1;
+  const place = useMemo(() => entries.findIndex(({ id }) => id === trial), [entries, trial]);
   const current = entries[place];
   const alike = current?.group;
   const group = useMemo(
@@ -41,7 +39,11 @@ export function ReviewView() {
     return (below(fits) ?? entries.find(fits))?.id;
   };
   const open = (id: string | undefined): void => void (id && advance({ trial: id, finding: undefined }));
-  const { value, error } = useTrial(trial, [trial && nextAfter([trial]), entries[place + 1]?.id]);
+  const otherTask = ({ task }: QueueEntry): boolean => task !== current?.task;
+  const [next, previous, nextTask] = [entries[place + 1]?.id, entries[place - 1]?.id, below(otherTask)?.id];
+  const due = trial && nextAfter([trial]);
+  // Two ahead, since the server answers nothing while a slow disk takes a tag.
+  const { value, error } = useTrial(trial, [due, next, nextTask, trial && due && nextAfter([trial, due]), previous]);
   useEffect(() => {
     if (trial && !route.trial) adjust({ trial });
   }, [trial, route.trial]);
@@ -50,18 +52,18 @@ export function ReviewView() {
   }, [listed, current]);
 
   const startOfTask = (entry?: QueueEntry): string | undefined => entries.find(({ task }) => task === entry?.task)?.id;
-  const otherTask = ({ task }: QueueEntry): boolean => task !== current?.task;
   useKeys({
-    j: () => open(entries[place + 1]?.id),
-    k: () => open(entries[place - 1]?.id),
-    J: () => open(below(otherTask)?.id),
+    j: () => open(next),
+    k: () => open(previous),
+    J: () => open(nextTask),
     K: () => open(startOfTask(entries.slice(0, Math.max(0, place)).findLast(otherTask))),
   });
 
-  const reviewed = [...marks.values()].filter((mark) => {
-    const entry = entries[places.get(mark.trial) ?? -1];
-    return entry && isReviewed(entry, mark, route);
-  }).length;
+  const { sample: drawn } = route;
+  const reviewed = useMemo(
+    () => entries.filter((entry) => isReviewed(entry, marks.get(entry.id), { sample: drawn })).length,
+    [entries, marks, drawn],
+  );
   return (
     <div className="review">
       <aside className="queue" aria-label="Queue">
@@ -69,12 +71,12 @@ export function ReviewView() {
         <div className="progress">
           <progress aria-label="Reviewed" value={reviewed} max={entries.length || 1} />
           <span>
-            {reviewed.toLocaleString('en-US')} of {entries.length.toLocaleString('en-US')} reviewed
+            {numeral(reviewed)} of {numeral(entries.length)} reviewed
           </span>
         </div>
         <Failure error={sample.error} />
         <QueueList entries={entries} current={trial} />
-        {tasksToTriage > 0 && <p className="footnote">Grouping failures; tasks left: {tasksToTriage}</p>}
+        {(tasksToTriage > 0 || isOrdering) && <p className="footnote">Grouping failures; tasks left: {tasksToTriage}</p>}
       </aside>
       <main className="screen" data-trial={value?.trial}>
         {value ? (
@@ -94,7 +96,9 @@ export function ReviewView() {
 /** A trial that was opened stays listed until the filters change, so that tagging it does not lose the place. */
 function useEntries() {
   const { byTask } = useSession();
-  const { marks, triaged } = useTags();
+  const { marks, triaged: latest } = useTags();
+  // Ordering tens of thousands anew, whenever triage has ended a task, gives way to a key press.
+  const triaged = useDeferredValue(latest);
   const route = useRoute();
   const filters = JSON.stringify(Object.fromEntries(FILTERS.map((name) => [name, route[name]])));
   const sample = useQuery('sample', route.sample ? { size: route.sample, seed: route.seed } : null);
@@ -108,5 +112,5 @@ function useEntries() {
     const fitting = all.filter((entry) => (!drawn || drawn.has(entry.id)) && (listed.has(entry.id) || matches(entry)));
     return wanted.outcome === 'pass' ? arrangePasses(fitting) : fitting;
   }, [all, wanted, listed, relevantMarks, sample.value, inMessages]);
-  return { entries, listed, sample };
+  return { entries, listed, sample, isOrdering: triaged !== latest };
 }
