@@ -1,11 +1,13 @@
 // Times the review page in Chromium on a synthetic audit. Run "npm run build", then "npx tsx bench/review.ts".
+// Given a workspace with at least 100 untagged failures in 30 tasks, it times a copy of that instead.
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { chromium, type Page } from 'playwright-core';
 import { type Audit, ingest, initAudit, openAudit, recordTags } from '../src/index.js';
 import { temporaryFolder, writeFiles } from '../test/support/files.js';
 import { patchOf, type TaskSpec, writeTask, writeTrial } from '../test/support/synthetic/benchmark.js';
-import { findChromium, startReview } from '../test/web/support.js';
+import { findChromium, startReview, stopReviews } from '../test/web/support.js';
 
 const [TASKS, TRIALS_PER_TASK, TAGGED_BEFORE, TESTS] = [120, 250, 1000, 60];
 const [BIG_SUITE, BIG_LOG_BYTES] = [30_000, 20_000_000];
@@ -105,26 +107,36 @@ async function timed(page: Page, ready: string, input: () => Promise<void>): Pro
 
 const ANOTHER_FAILURE = `document.querySelector('main').dataset.trial !== before && document.querySelector('.values')`;
 
-async function series(page: Page, label: string, key: string, presses: number): Promise<void> {
+/** A real failure may have no values to show. */
+const ANOTHER_TRIAL = `![before, undefined].includes(document.querySelector('main').dataset.trial)`;
+
+async function series(page: Page, label: string, key: string, presses: number, ready = ANOTHER_FAILURE): Promise<void> {
   const times: number[] = [];
   for (const _ of range(presses)) {
     await page.waitForTimeout(READING_MS);
-    times.push(await timed(page, ANOTHER_FAILURE, () => page.keyboard.press(key)));
+    times.push(await timed(page, ready, () => page.keyboard.press(key)));
   }
   const at = (share: number): string => times.toSorted((a, b) => a - b)[Math.ceil(share * presses) - 1].toFixed(0);
   console.log(`${label}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, of ${presses}`);
 }
 
-console.log(
-  `${os.availableParallelism()} x ${os.cpus()[0]?.model}, load ${os.loadavg()[0].toFixed(1)}, Node ${process.version}`,
-);
-const workspace = temporaryFolder();
-await makeAudit(workspace);
-const server = await startReview(workspace);
-const browser = await chromium.launch({ executablePath: findChromium() });
-try {
-  const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
-  page.setDefaultTimeout(120_000);
+async function timeCopyOf(page: Page, given: string, workspace: string): Promise<void> {
+  fs.cpSync(given, workspace, { recursive: true });
+  const open = async (search: string): Promise<void> => {
+    await stopReviews();
+    await page.goto((await startReview(workspace)).at(search));
+    await page.locator('[data-trial]').waitFor();
+  };
+  await open('');
+  await series(page, 'Tag, and the next failure (d)', 'd', KEY_PRESSES, ANOTHER_TRIAL);
+  // A new server has read no task yet.
+  await open('tag=defect');
+  await series(page, 'The first failure of the next task (J)', 'Shift+J', KEY_PRESSES / 5, ANOTHER_TRIAL);
+}
+
+async function timeSynthetic(page: Page, workspace: string): Promise<void> {
+  await makeAudit(workspace);
+  const server = await startReview(workspace);
   await page.goto(server.at('trial=task-0__f1'));
   await page.locator('.values').first().waitFor();
   console.log(`First load: ${(await page.evaluate<number>('performance.now()')).toFixed(0)} ms`);
@@ -143,7 +155,18 @@ try {
   await cold(`A trial with ${BIG_SUITE} failing tests`, 'trial=big-suite', ANOTHER_FAILURE);
   const lastLine = `document.querySelector('.log')?.textContent.includes('the last line')`;
   await cold(`A trial with a ${BIG_LOG_BYTES / 1e6} MB log, log shown`, 'trial=big-log&tab=log', lastLine);
+}
+
+console.log(
+  `${os.availableParallelism()} x ${os.cpus()[0]?.model}, load ${os.loadavg()[0].toFixed(1)}, Node ${process.version}`,
+);
+const browser = await chromium.launch({ executablePath: findChromium() });
+try {
+  const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
+  page.setDefaultTimeout(120_000);
+  const [given, workspace] = [process.argv[2], temporaryFolder()];
+  await (given ? timeCopyOf(page, given, workspace) : timeSynthetic(page, workspace));
 } finally {
   await browser.close();
-  await server.stop();
+  await stopReviews();
 }
