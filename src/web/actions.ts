@@ -13,7 +13,7 @@ import {
 import { deleteFinding, removeStep, renameFinding, withdrawFinding } from '../corrections/finding-life.js';
 import { schemaCheck } from '../support/schema.js';
 import { saveEdit } from './editing.js';
-import { fieldsChanged, reverse, reversible } from './finding-changes.js';
+import { checkSeen, fieldsChanged, reverse, reversible } from './finding-changes.js';
 import { annotate, saveTags, saveVoids, withdraw } from './marks.js';
 import type { ServedAudit } from './served-audit.js';
 
@@ -40,8 +40,9 @@ export function actionsOf(served: ServedAudit) {
   const texts = { type: 'array', items: text } as const;
   const table = { type: 'object' } as const;
   const found = (body: { finding: string }): Finding => findFinding(audit, body.finding);
-  const changing = (body: { finding: string }, change: (before: Finding) => Finding) => {
+  const changing = (body: { finding: string; seen?: string }, change: (before: Finding) => Finding) => {
     const before = found(body);
+    checkSeen(before, body.seen);
     const after = change(before);
     return { status: after.status, ...fieldsChanged(before, after) };
   };
@@ -55,8 +56,7 @@ export function actionsOf(served: ServedAudit) {
       withdraw(served, body.trials, body.of, body.records),
     ),
     start: action({ task: text, name: text, title, kind }, { direction, explanation, clarification }, (body) => {
-      const drafted_by = served.reviewer.kind === 'model' ? served.reviewer.reviewer : undefined;
-      const made = createFinding(audit, body.task, body.name, { ...body, drafted_by });
+      const made = createFinding(audit, body.task, body.name, { ...body, drafted_by: served.drafter });
       return { id: made.id, ...reversible(made, { was: 'absent' }) };
     }),
     edit: action({ finding, file: text, digest: text, text }, { others: texts }, async (body) => {
@@ -65,10 +65,10 @@ export function actionsOf(served: ServedAudit) {
       const after = found(body);
       return { steps: after.steps.length, digest, ...fieldsChanged(before, after) };
     }),
-    unstep: action({ finding, step: { type: 'integer' } }, {}, (body) =>
+    unstep: action({ finding, step: { type: 'integer' } }, { seen: text }, (body) =>
       changing(body, (one) => removeStep(one, body.step)),
     ),
-    accept: action({ finding }, {}, (body) => changing(body, acceptFinding)),
+    accept: action({ finding }, { seen: text }, (body) => changing(body, acceptFinding)),
     withdraw: action({ finding }, {}, (body) => changing(body, withdrawFinding)),
     set: action({ finding }, { title, kind, direction, explanation, clarification }, ({ finding, ...fields }) =>
       changing({ finding }, (one) => setFinding(one, fields)),
@@ -90,7 +90,7 @@ export function actionsOf(served: ServedAudit) {
       },
     ),
     experiment: action({ kind: { enum: ['try', 'diagnose', 'answer'] }, trial: text }, { finding }, (body) =>
-      served.runner.experiment(body),
+      served.runner.experiment(body, served.drafter),
     ),
     run: action({ task: text }, {}, (body) => served.runner.start(body.task)),
     stop: action({}, {}, () => served.runner.stop().then(() => ({ status: served.runner.status }))),

@@ -1,11 +1,12 @@
 import path from 'node:path';
-import { findFinding, nameOf } from '../corrections/finding.js';
+import { findFinding, nameOf, readFindings, setFinding } from '../corrections/finding.js';
 import { draftAnswer } from '../experiments/accept/draft.js';
 import { diagnose } from '../experiments/diagnose/index.js';
 import { tryTrial } from '../experiments/try/experimenter.js';
 import type { RunOptions } from '../running/service.js';
 import type { Audit } from '../store/audit.js';
 import { count } from '../support/text.js';
+import { digestOfFields, type FindingReversal, fieldsChanged, reversible } from './finding-changes.js';
 
 export interface ExperimentRequest {
   kind: keyof typeof EXPERIMENTS;
@@ -21,6 +22,8 @@ export interface ExperimentAccount {
   log?: string;
   /** The finding that it drafted. */
   finding?: string;
+  /** How to take that draft back, if it is new or has changed. */
+  reversal?: FindingReversal;
 }
 
 type ExperimentRunner = (
@@ -75,5 +78,21 @@ const acceptAnswer: ExperimentRunner = async (audit, { trial }, options) => {
   };
 };
 
-/** None of them moves a score. */
-export const EXPERIMENTS = { try: tryIt, diagnose: diagnoseIt, answer: acceptAnswer };
+const EXPERIMENTS = { try: tryIt, diagnose: diagnoseIt, answer: acceptAnswer };
+
+/** None moves a score. A new draft bears the name of `drafter`. */
+export async function runExperiment(
+  audit: Audit,
+  { kind, ...request }: ExperimentRequest,
+  { drafter, ...options }: RunOptions & { drafter?: string },
+): Promise<ExperimentAccount> {
+  const earlier = readFindings(audit);
+  const account = await EXPERIMENTS[kind](audit, request, options);
+  if (!account.finding) return account;
+  const draft = findFinding(audit, account.finding);
+  const before = earlier.find(({ file }) => file === draft.file);
+  if (before)
+    return digestOfFields(before) === digestOfFields(draft) ? account : { ...account, ...fieldsChanged(before, draft) };
+  if (drafter) setFinding(draft, { drafted_by: drafter });
+  return { ...account, ...reversible(draft, { was: 'absent', after: { steps: draft.steps } }) };
+}

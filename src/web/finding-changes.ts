@@ -3,6 +3,7 @@ import { removeControl } from '../corrections/control-writer.js';
 import { type Finding, findFinding, nameOf, setFinding } from '../corrections/finding.js';
 import { deleteFinding, renameFinding, restoreFinding } from '../corrections/finding-life.js';
 import type { Audit } from '../store/audit.js';
+import { digestOfValue } from '../support/digest.js';
 import { UserError } from '../support/errors.js';
 
 const CHANGEABLE = ['title', 'kind', 'direction', 'status', 'explanation', 'clarification', 'steps'] as const;
@@ -19,6 +20,16 @@ export interface FindingReversal {
   /** The fields that changed, on either side of the change. A field that had no value is absent. */
   before?: object;
   after?: object;
+}
+
+export function digestOfFields(finding: Finding): string {
+  return digestOfValue(CHANGEABLE.map((key) => finding[key] ?? null));
+}
+
+/** Another tab, a command or an agent may have changed it since the page last showed it. */
+export function checkSeen(finding: Finding, seen: string | undefined): void {
+  if (seen !== undefined && seen !== digestOfFields(finding))
+    throw new UserError(`${nameOf(finding)} has changed since it was shown, so nothing was done. Look at it again.`);
 }
 
 export function reversible(
@@ -49,7 +60,7 @@ export function reverse(
   if (name) return void renameFinding(audit, finding, name);
   const changedSince = new UserError(`${called} has been changed elsewhere since. It is left as it is.`);
   if (was === 'absent') {
-    if (finding.steps.length > 0 || finding.status !== 'draft') throw changedSince;
+    if (!isSame(finding.steps, Reflect.get(after, 'steps') ?? []) || finding.status !== 'draft') throw changedSince;
     return void deleteFinding(finding);
   }
   const keys = CHANGEABLE.filter((key) => key in before || key in after);

@@ -15,6 +15,7 @@ import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { LoadedTask } from '../tasks/loaded-task.js';
+import { digestOfFields } from './finding-changes.js';
 import { typosIn } from './typos.js';
 
 export interface RunView {
@@ -30,6 +31,8 @@ export interface FindingView extends FindingState, Pick<Finding, 'explanation' |
   file: string;
   diff: string;
   draftedBy?: string;
+  /** Of its fields and steps. */
+  digest: string;
   /** Each in a few words. */
   steps: string[];
   /** The syntax errors that its steps bring in. */
@@ -59,6 +62,7 @@ export async function findingView(audit: Audit, finding: Finding): Promise<Findi
     explanation: finding.explanation,
     clarification: finding.clarification,
     draftedBy: finding.drafted_by,
+    digest: digestOfFields(finding),
     file: path.relative(audit.paths.workspace, finding.file),
     steps: finding.steps.map((step) => ['kind', 'file', 'id'].flatMap((key) => Reflect.get(step, key) ?? []).join(' ')),
     ...{ diff: '', typos: [], ...edits },

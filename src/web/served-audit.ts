@@ -53,7 +53,16 @@ export class ServedAudit {
     this.blind = options.blind ?? false;
     this.triage = new BackgroundTriage(audit);
     // A rerun may have read whole files from the environment.
-    this.runner = new BackgroundRerun(audit, options, () => this.#tasks.clear());
+    this.runner = new BackgroundRerun(audit, options, ({ task, trial }) => {
+      this.#tasks.clear();
+      // What an experiment found out is among the suggestions.
+      if (trial) this.triage.renew(task);
+    });
+  }
+
+  /** The name that a new draft bears, if the reviewer is a model. */
+  get drafter(): string | undefined {
+    return this.reviewer.kind === 'model' ? this.reviewer.reviewer : undefined;
   }
 
   /** Changes whenever a tag file or `audit.toml` does, whoever wrote it. */

@@ -44,12 +44,19 @@ export class BackgroundTriage {
     if (!this.#worker) this.#next();
   }
 
+  /** A triage that is under way began too early to count. */
+  renew(task: string): void {
+    this.#results.delete(task);
+    if (this.#due[0]?.task === task) this.#due.splice(1, 0, { task, waiting: [] });
+    else this.include([task]);
+  }
+
   of(task: string): Promise<TriageResult> {
     const result = this.#results.get(task);
     if (result) return Promise.resolve(result);
     this.include([task]);
     return new Promise((resolve) => {
-      const index = this.#due.findIndex((turn) => turn.task === task);
+      const index = this.#due.findLastIndex((turn) => turn.task === task);
       this.#due[index]?.waiting.push(resolve);
       // The first is under way.
       if (index > 1) this.#due.splice(1, 0, ...this.#due.splice(index, 1));
@@ -89,7 +96,7 @@ export class BackgroundTriage {
   #finish(result: TriageResult): void {
     const turn = this.#due.shift();
     if (turn) {
-      this.#results.set(turn.task, result);
+      if (!this.#due.some(({ task }) => task === turn.task)) this.#results.set(turn.task, result);
       this.#announce(turn.task, result);
     }
     for (const resolve of turn?.waiting ?? []) resolve(result);

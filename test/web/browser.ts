@@ -76,6 +76,9 @@ export async function startFinding(page: Page, title: string): Promise<void> {
   await page.getByRole('dialog').waitFor({ state: 'detached' });
 }
 
+/** Two judging keys in quick succession are taken for a word. */
+export const pause = (page: Page) => page.waitForTimeout(450);
+
 export async function press(page: Page, ...keys: string[]): Promise<void> {
   for (const key of keys) await page.keyboard.press(key);
 }

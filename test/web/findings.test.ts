@@ -4,7 +4,7 @@ import { readFindings } from '../../src/corrections/finding.js';
 import { docker, requiresDocker, TEST_IMAGE } from '../support/docker.js';
 import { writeFiles } from '../support/files.js';
 import { loosening, replace, reworded, Scenario } from '../support/scenario.js';
-import { click, editTest, press, reviewIn, startFinding, told, useBrowser } from './browser.js';
+import { click, editTest, pause, press, reviewIn, startFinding, told, useBrowser } from './browser.js';
 
 describe('findings in the review page', () => {
   const open = useBrowser();
@@ -101,10 +101,12 @@ describe('findings in the review page', () => {
     await page.locator('.diff-code-insert').waitFor();
     await press(page, 'y');
     await told(page, 'Saved: a1 as ambiguity');
+    await pause(page);
     await press(page, 'o');
     await told(page, 'Saved: a2 as none');
     assert.deepEqual(await scenario.passes(), [0, 0, 1]);
     await told(page, 'Drafted by a model (finch).');
+    await pause(page);
     await press(page, 'y');
     await click(page, 'Accept');
     await told(page, 'No tag or draft of a model awaits a person.');

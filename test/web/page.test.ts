@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readTagLog } from '../../src/review/tag-log.js';
 import { reworded, Scenario } from '../support/scenario.js';
-import { click, editTest, grouped, press, reviewIn, showing, told, useBrowser } from './browser.js';
+import { click, editTest, grouped, pause, press, reviewIn, showing, told, useBrowser } from './browser.js';
 
 describe('the review page', () => {
   const open = useBrowser();
@@ -76,6 +76,7 @@ describe('the review page', () => {
     await page.keyboard.type('no wording is asked for');
     await press(page, 'Enter', 'd');
     await showing(page, 'a2');
+    await pause(page);
     await press(page, 'n');
     await told(page, /^Saved: a2 as none/);
     assert.deepEqual(judgements(), ['a1 defect', 'a2 none']);

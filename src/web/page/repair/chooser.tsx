@@ -1,8 +1,8 @@
-import { type SubmitEvent, useState } from 'react';
 import type { TrialEvidence } from '../../evidence/trial.js';
 import { Dialog } from '../parts/dialog.js';
-import { Badge, Failure, Pending } from '../parts/small.js';
-import { useAttempt, useQuery } from '../state/client.js';
+import { Field, type FormValues, KeptForm } from '../parts/kept-form.js';
+import { Badge, Pending } from '../parts/small.js';
+import { useQuery } from '../state/client.js';
 import { changeFinding } from '../state/findings.js';
 import { adjust } from '../state/route.js';
 import { saveTag } from '../state/tags.js';
@@ -25,9 +25,6 @@ function nameFrom(title: string): string {
 export function FindingChooser({ view, draft, change, onClose }: ChooserProps) {
   const { value: findings, error } = useQuery('findings', { task: view.task });
   const own = useOwnOpinion(view.trial);
-  const [title, setTitle] = useState('');
-  const [kind, setKind] = useState(own?.tag === 'ambiguity' ? 'ambiguity' : 'defect');
-  const creating = useAttempt();
   const choose = (finding: string | undefined): void => {
     change({ finding });
     adjust({ finding: finding && `${view.task}/${finding}` });
@@ -40,55 +37,42 @@ export function FindingChooser({ view, draft, change, onClose }: ChooserProps) {
     }
     onClose();
   };
-  const create = (event: SubmitEvent<HTMLFormElement>): void => {
-    event.preventDefault();
-    const fields = Object.fromEntries(new FormData(event.currentTarget));
-    const name = fields.name || nameFrom(title);
-    const body = { ...fields, name, task: view.task };
-    creating.attempt(async () => choose((await changeFinding('start', body, `the draft ${name}`)).id));
+  const create = async (fields: FormValues): Promise<void> => {
+    const name = fields.name || nameFrom(fields.title ?? '');
+    choose((await changeFinding('start', { ...fields, name, task: view.task }, `the draft ${name}`)).id);
   };
+  const fields = ({
+    title = '',
+    kind = own?.tag === 'ambiguity' ? 'ambiguity' : 'defect',
+    direction = view.outcome === 'pass' ? 'tighten' : 'loosen',
+    explanation = draft.note,
+    ...typed
+  }: FormValues) => (
+    <>
+      <h3>Start a draft</h3>
+      <Field label="The fault, in a sentence" name="title" value={title} />
+      <Field label="Folder name" name="name" value={typed.name} placeholder={nameFrom(title)} />
+      <Field label="Kind" name="kind" value={kind} options={['defect', 'ambiguity']} />
+      <Field label="Direction" name="direction" value={direction} options={['loosen', 'tighten']} />
+      <Field label="Explanation" name="explanation" value={explanation} rows={3} />
+      {kind === 'ambiguity' && (
+        <Field label="The sentence that is lacking" name="clarification" value={typed.clarification} placeholder="" />
+      )}
+    </>
+  );
   // The dialog opens at once, so that what is typed next is never taken for keys.
   return (
     <Dialog title="Finding" onClose={onClose}>
-      <form className="fields" onSubmit={create}>
-        <h3>Start a draft</h3>
-        <label>
-          The fault, in a sentence
-          <input type="text" name="title" required value={title} onChange={(event) => setTitle(event.target.value)} />
-        </label>
-        <label>
-          Folder name
-          <input type="text" name="name" placeholder={nameFrom(title)} />
-        </label>
-        <label>
-          Kind
-          <select name="kind" value={kind} onChange={(event) => setKind(event.target.value)}>
-            <option>defect</option>
-            <option>ambiguity</option>
-          </select>
-        </label>
-        <label>
-          Direction
-          <select name="direction" defaultValue={view.outcome === 'pass' ? 'tighten' : 'loosen'}>
-            <option>loosen</option>
-            <option>tighten</option>
-          </select>
-        </label>
-        <label>
-          Explanation
-          <textarea name="explanation" rows={3} defaultValue={draft.note} />
-        </label>
-        {kind === 'ambiguity' && (
-          <label>
-            The sentence that is lacking
-            <input type="text" name="clarification" />
-          </label>
+      <KeptForm
+        id={`start ${view.trial}`}
+        fields={fields}
+        onSubmit={create}
+        button={(busy) => (
+          <button type="submit" className="primary" disabled={busy}>
+            Start the finding
+          </button>
         )}
-        <Failure error={creating.error} />
-        <button type="submit" className="primary" disabled={creating.busy}>
-          Start the finding
-        </button>
-      </form>
+      />
       {error && <Pending error={error} />}
       <div className="choices">
         {!!findings?.length && <h3>Or attach the trial to</h3>}

@@ -1,10 +1,10 @@
-import { lazy, Suspense, useState } from 'react';
+import { lazy, Suspense, useEffect, useState } from 'react';
 import type { EditableFile } from '../../editing.js';
 import type { SourceView } from '../../evidence/tests.js';
 import { Failure, Pending } from '../parts/small.js';
 import { useAttempt, useQuery } from '../state/client.js';
 import { changeFinding } from '../state/findings.js';
-import { keptStore, useStore } from '../state/store.js';
+import { keptStore, Store, useStore } from '../state/store.js';
 import { useVersion } from '../state/tags.js';
 
 const CodeEditor = lazy(() => import('../parts/code-editor.js'));
@@ -16,6 +16,9 @@ interface UnsavedEdit {
 
 /** By finding, so that looking at another tab or trial loses nothing. */
 export const unsavedEdits = keptStore<Record<string, UnsavedEdit | undefined>>('edits', {});
+
+/** The finding whose editor is in view. */
+export const inEditor = new Store<string | undefined>(undefined);
 
 function keep(finding: string, edit: UnsavedEdit | undefined): void {
   const { [finding]: _, ...others } = unsavedEdits.value;
@@ -36,6 +39,10 @@ export function Editor({ finding, source, onClose }: EditorProps) {
   // What the editor holds. It follows the disk, but never while there is an edit or a save.
   const [held, setHeld] = useState({ opened: edit?.opened, answer: asked.value, openings: 0 });
   const { busy, error, attempt } = useAttempt();
+  useEffect(() => {
+    inEditor.set(finding);
+    return () => inEditor.set(undefined);
+  }, [finding]);
   if (asked.value && asked.value !== held.answer) {
     const isSame = asked.value.file === held.opened?.file && asked.value.text === held.opened.text;
     const opened = edit || busy ? held.opened : asked.value;

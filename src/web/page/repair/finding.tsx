@@ -61,7 +61,11 @@ export function FindingPanel({ name, source, keyed = true }: FindingPanelProps) 
     </button>
   );
   const remove = (step: number): void =>
-    attempt(() => changeFinding('unstep', { finding: name, step }, `the removal of step ${step} of ${name}`));
+    attempt(() =>
+      changeFinding('unstep', { finding: name, step, seen: finding.digest }, `the removal of step ${step} of ${name}`),
+    );
+  // A long diff would hide the results, so it comes first only while it is being made.
+  const patch = diff && <Patch key={diff} patch={diff} />;
   const remarks = typos.length > 0 ? [] : [...finding.problems, ...(state === 'verified' ? finding.notes : [])];
   return (
     <div className="finding">
@@ -103,7 +107,9 @@ export function FindingPanel({ name, source, keyed = true }: FindingPanelProps) 
             {remark}
           </p>
         ))}
-      {diff && <Patch key={diff} patch={diff} />}
+      {editing && patch}
+      <Effect finding={finding} />
+      <GateResults finding={finding} />
       {numbered(steps, 1).map(([number, step]) => (
         <p key={number} className="quiet">
           Step {number}: {step}{' '}
@@ -117,8 +123,7 @@ export function FindingPanel({ name, source, keyed = true }: FindingPanelProps) 
           </button>
         </p>
       ))}
-      <Effect finding={finding} />
-      <GateResults finding={finding} />
+      {!editing && patch}
       {asking && <LifeDialog finding={finding} action={asking} onClose={() => setAsking(undefined)} />}
     </div>
   );

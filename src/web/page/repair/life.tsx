@@ -1,8 +1,8 @@
-import { type ReactNode, type SubmitEvent, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { FindingView } from '../../repair.js';
 import { Dialog } from '../parts/dialog.js';
-import { Failure } from '../parts/small.js';
-import { useAttempt, useQuery } from '../state/client.js';
+import { Field, type FormValues, KeptForm } from '../parts/kept-form.js';
+import { useQuery } from '../state/client.js';
 import { changeFinding } from '../state/findings.js';
 import { adjust } from '../state/route.js';
 import { useSession } from '../state/session.js';
@@ -33,81 +33,61 @@ export function LifeDialog({ finding, action, onClose }: LifeProps) {
   const trials = useSession().byTask.get(finding.task) ?? [];
   const weighed = action === 'accept' || (['withdraw', 'delete'].includes(action) && finding.status === 'accepted');
   const effect = useQuery('preview', weighed ? { finding: name, of: action } : null, useVersion());
-  const { busy, error, attempt } = useAttempt();
-  // Only what the reviewer changed is sent, so that an edit on disk meanwhile is kept.
-  const [opened] = useState<Record<string, unknown>>({ ...finding });
   const [button, done] = WORDS[action];
-  const submit = (event: SubmitEvent<HTMLFormElement>): void => {
-    event.preventDefault();
-    const given = [...new FormData(event.currentTarget)];
-    const fields = Object.fromEntries(given.filter(([key, value]) => value !== (opened[key] ?? '')));
-    attempt(async () => {
-      await changeFinding(action, { finding: name, ...fields }, `${done} of ${name}`);
-      onClose();
-      if (action !== 'rename' && action !== 'delete') return;
-      const id = fields.name?.toString();
-      followFinding(
-        trials.map((trial) => trial.id),
-        finding.id,
-        id,
-      );
-      adjust({ finding: id && `${finding.task}/${id}` });
-    });
+  const submit = async (all: FormValues, changed: FormValues): Promise<void> => {
+    // Of the fields, only those that the reviewer changed are sent, so that an edit on disk meanwhile is kept.
+    const body = action === 'set' ? changed : action === 'accept' ? { seen: finding.digest } : all;
+    await changeFinding(action, { finding: name, ...body }, `${done} of ${name}`);
+    onClose();
+    if (action !== 'rename' && action !== 'delete') return;
+    followFinding(
+      trials.map((trial) => trial.id),
+      finding.id,
+      all.name,
+    );
+    adjust({ finding: all.name && `${finding.task}/${all.name}` });
   };
-  const fields: Partial<Record<LifeAction, ReactNode>> = {
+  const fields = (changed: FormValues, now = { ...finding, ...changed }): Partial<Record<LifeAction, ReactNode>> => ({
     delete: <p>Its folder goes, with its steps and controls. The tags that name it stay.</p>,
-    rename: <Field label="New name" name="name" value={finding.id} />,
+    rename: <Field label="New name" name="name" value={changed.name ?? finding.id} />,
     set: (
       <>
-        <Field label="The fault, in a sentence" name="title" value={finding.title} />
-        <Field label="Kind" name="kind" value={finding.kind} options={['defect', 'ambiguity']} />
-        <Field label="Direction" name="direction" value={finding.direction} options={['loosen', 'tighten']} />
-        <Field label="Explanation" name="explanation" value={finding.explanation} rows={4} />
-        <Field label="The sentence that is lacking" name="clarification" value={finding.clarification} rows={2} />
+        <Field label="The fault, in a sentence" name="title" value={now.title} />
+        <Field label="Kind" name="kind" value={now.kind} options={['defect', 'ambiguity']} />
+        <Field label="Direction" name="direction" value={now.direction} options={['loosen', 'tighten']} />
+        <Field label="Explanation" name="explanation" value={now.explanation} rows={4} />
+        <Field label="The sentence that is lacking" name="clarification" value={now.clarification} rows={2} />
       </>
     ),
     control: (
       <>
-        <Field label="The submission of" name="trial" options={trials.map(({ id }) => id)} />
-        <Field label="Its role" name="role" options={['must-fail', 'must-pass']} />
+        <Field label="The submission of" name="trial" value={changed.trial} options={trials.map(({ id }) => id)} />
+        <Field label="Its role" name="role" value={changed.role} options={['must-fail', 'must-pass']} />
       </>
     ),
-  };
+  });
+  const isReady = !weighed || effect.value || (effect.error && action !== 'accept');
   return (
     <Dialog title={`${button}: ${name}`} onClose={onClose}>
-      <form className="fields" onSubmit={submit}>
-        {fields[action]}
-        {weighed && <Consequences {...effect} />}
-        <Failure error={error} />
-        {(!weighed || effect.value || (effect.error && action !== 'accept')) && (
-          <button type="submit" className="primary" disabled={busy} ref={weighed ? focus : undefined}>
-            {button}
-          </button>
+      <KeptForm
+        id={`${action} ${name}`}
+        onSubmit={submit}
+        fields={(changed) => (
+          <>
+            {fields(changed)[action]}
+            {weighed && <Consequences {...effect} />}
+          </>
         )}
-      </form>
+        button={(busy) =>
+          isReady && (
+            <button type="submit" className="primary" disabled={busy} ref={weighed ? focus : undefined}>
+              {button}
+            </button>
+          )
+        }
+      />
     </Dialog>
   );
 }
 
 const focus = (element: HTMLElement | null): void => element?.focus();
-
-function Field(props: { label: string; name: string; value?: string; options?: string[]; rows?: number }) {
-  const { label, name, value, options, rows } = props;
-  return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
-    <label>
-      {label}
-      {options ? (
-        <select name={name} defaultValue={value}>
-          {options.map((option) => (
-            <option key={option}>{option}</option>
-          ))}
-        </select>
-      ) : rows ? (
-        <textarea name={name} rows={rows} defaultValue={value} />
-      ) : (
-        <input type="text" name={name} required defaultValue={value} />
-      )}
-    </label>
-  );
-}

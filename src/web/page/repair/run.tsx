@@ -6,11 +6,18 @@ import { act, ask } from '../state/client.js';
 import { adjust, useRoute } from '../state/route.js';
 import { Store } from '../state/store.js';
 import { announce, findingsChanged } from '../state/tags.js';
+import { readAgain } from '../state/trials.js';
+import { remember } from '../state/undo.js';
+import { inEditor } from './editor.js';
 
 const POLL_MS = 400;
+const DOING = { try: 'Trying', diagnose: 'Diagnosing', answer: 'Drafting from' };
 
 /** The server's latest rerun or experiment. */
 export const latestRun = new Store<RunStatus | undefined>(undefined);
+
+/** When the run that this tab started began. Only that tab can undo its draft. */
+let ownRun: number | undefined;
 
 /** Follows it to its end, whichever page started it. */
 export async function followRun(): Promise<void> {
@@ -22,16 +29,21 @@ export async function followRun(): Promise<void> {
   if (known || status?.running) latestRun.set(status);
   if (status?.running) return void setTimeout(followRun, POLL_MS);
   if (!known) return;
+  const { trial, finding, reversal } = status ?? {};
+  if (reversal && status?.began === ownRun)
+    remember({ label: `the draft ${finding}`, action: 'restore', body: reversal, renames: reversal.was === 'absent' });
+  ownRun = undefined;
+  if (trial) readAgain(trial);
   findingsChanged();
   const inView = new URLSearchParams(location.search).get('trial');
   // An open editor must not be swapped for another finding's under the reviewer's hands.
-  if (status?.finding && status.trial === inView && !document.querySelector('.editor'))
-    adjust({ finding: status.finding });
+  if (finding && trial === inView && !inEditor.value) adjust({ finding });
 }
 
 export async function startRun(action: 'run' | 'experiment', body: object): Promise<void> {
   try {
     latestRun.set(await act(action, body));
+    ownRun = latestRun.value?.began;
     setTimeout(followRun, POLL_MS);
   } catch (error) {
     announce((error as Error).message);
@@ -56,7 +68,7 @@ export function RunLinks({ runs }: { runs: RunView[] }) {
 }
 
 export function RunProgress({ status }: { status: RunStatus }) {
-  const { task, trial, running, done, total, secondsLeft, activity, results, problems, report } = status;
+  const { task, trial, kind, began, running, done, total, secondsLeft, activity, results, problems, report } = status;
   const left = secondsLeft ? `, about ${Math.ceil(secondsLeft)} s left` : '';
   const rows = results.map(({ subject, id, role, hasLog, result, seconds }) => [
     subject,
@@ -66,7 +78,10 @@ export function RunProgress({ status }: { status: RunStatus }) {
     result,
     seconds.toFixed(1),
   ]);
-  const progress = trial ? `Experimenting on ${trial}…` : `${task}: ${done} of ${total}${left}`;
+  // An experiment chooses each run by the last one, so it has no total.
+  const progress = kind
+    ? `${DOING[kind]} ${trial}: run ${results.length + 1}, ${Math.round((Date.now() - began) / 1000)} s so far`
+    : `${task}: ${done} of ${total}${left}`;
   return (
     <div className="run">
       <div className="progress">

@@ -6,9 +6,10 @@ import { useQuery } from '../state/client.js';
 import { useKeys } from '../state/keys.js';
 import { adjust, useRoute } from '../state/route.js';
 import { useStore } from '../state/store.js';
-import { useVersion } from '../state/tags.js';
+import { announce, useVersion } from '../state/tags.js';
 import type { Drafting } from '../trial/draft.js';
 import { FindingChooser } from './chooser.js';
+import { unsavedEdits } from './editor.js';
 import { FindingPanel } from './finding.js';
 import { latestRun, RunProgress, startRun } from './run.js';
 
@@ -22,6 +23,8 @@ const EXPERIMENTS = [
 export function experimentKeys(trial: string, finding?: string): Record<string, () => void> {
   const start = (kind: string): void => {
     adjust({ tab: 'repair' });
+    if (kind === 'try' && finding && unsavedEdits.value[finding])
+      return void announce('Not tried: save your edit first, or discard it.');
     startRun('experiment', { kind, trial, finding: kind === 'try' ? finding : undefined });
   };
   return Object.fromEntries(EXPERIMENTS.map(([key, kind]) => [key, () => start(kind)]));

@@ -40,10 +40,13 @@ const store = new Store<TagsState>({
   notice: '',
 });
 export const failedSaves = keptStore<FailedSave[]>('failed', []);
+/** The saves that are under way, for a reload to find. */
+const unanswered = keptStore<readonly Judging[]>('saving', []);
 let turn: Promise<unknown> = Promise.resolve();
 
 function update(change: Partial<TagsState>): void {
   store.set({ ...store.value, ...change });
+  if (change.saving) unanswered.set(change.saving);
 }
 
 export function useTags(): TagsState {
@@ -88,10 +91,18 @@ export async function refresh(): Promise<void> {
   });
 }
 
-/** Polls for changes made by other reviewers, by commands and by triage. */
+/** Polls for changes made by other reviewers, by commands and by triage. Call it once, when the page has loaded. */
 export async function follow(): Promise<void> {
-  await inTurn(refresh).catch((error) => update({ problem: error.message }));
-  setTimeout(follow, store.value.tasksToTriage > 0 ? 1000 : 2500);
+  const error = 'The page was reloaded before the server answered.';
+  failedSaves.set([...failedSaves.value, ...unanswered.value.map((tagging) => ({ tagging, error }))]);
+  unanswered.set([]);
+  const look = () => inTurn(refresh).catch((error) => update({ problem: error.message }));
+  // A tab in the background may be woken only once a minute, and a tag given in it would replace a note unseen.
+  addEventListener('focus', look);
+  for (;;) {
+    await look();
+    await new Promise((resolve) => setTimeout(resolve, store.value.tasksToTriage > 0 ? 1000 : 2500));
+  }
 }
 
 function absorb({ from, to, marks }: Saved, notice: string): void {
@@ -116,6 +127,12 @@ function actionOf(judging: Judging): 'tag' | 'void' | 'annotate' {
   return 'tag' in judging ? 'tag' : 'because' in judging ? 'void' : 'annotate';
 }
 
+/** An annotation has none, since to undo it is to take those very words back. */
+function writtenIn(judging: Judging): Reversal['written'] {
+  if ('tag' in judging) return { note: judging.note, quotes: judging.quotes };
+  return 'because' in judging ? { note: judging.note } : undefined;
+}
+
 function subjectKey(judging: Judging): string {
   return JSON.stringify([judging.trials, actionOf(judging), 'tag' in judging && judging.tests]);
 }
@@ -132,7 +149,8 @@ export function saveTag(tagging: Judging): Promise<Mark[] | undefined> {
     try {
       const saved = await act(actionOf(tagging), tagging);
       const { trials } = tagging;
-      remember({ label: describe(tagging), action: 'undo', body: { trials, records: saved.records }, trials });
+      const [label, body] = [describe(tagging), { trials, records: saved.records }];
+      remember({ label, action: 'undo', body, trials, written: writtenIn(tagging) });
       absorb(saved, `Saved: ${describe(tagging)}`);
       failedSaves.set(others());
       return saved.marks;
@@ -163,14 +181,14 @@ export function withdrawOpinion(trial: string, opinion: Opinion): void {
 }
 
 /** Takes back exactly the last action of this tab, and gives what it was about. */
-export function undo(): Promise<Pick<Reversal, 'trials' | 'renames'> | undefined> {
+export function undo(): Promise<Pick<Reversal, 'trials' | 'renames' | 'written'> | undefined> {
   return inTurn(async () => {
     const last = reversals.value.at(-1);
     if (lastFailure && lastFailure.after === last && failedSaves.value.includes(lastFailure.failure)) {
       const { failure } = lastFailure;
       dismiss(failure);
       announce(`Dropped: ${describe(failure.tagging)}, which was not saved`);
-      return failure.tagging;
+      return { trials: failure.tagging.trials, written: writtenIn(failure.tagging) };
     }
     if (!last) return void announce('Nothing to undo. An older tag has a Withdraw button.');
     const drop = (): void => reversals.set(reversals.value.slice(0, -1));

@@ -2,6 +2,7 @@ import { useEffect, useState } from 'react';
 import { Recent } from '../../../support/recent.js';
 import type { TrialEvidence } from '../../evidence/trial.js';
 import { ask, type Loaded } from './client.js';
+import { Store, useStore } from './store.js';
 
 interface CachedTrial extends Loaded<TrialEvidence> {
   settled: Promise<void>;
@@ -19,6 +20,20 @@ function entryOf(trial: string): CachedTrial {
     };
     return entry;
   });
+}
+
+/** Counts the times that evidence was read again. */
+export const readings = new Store(0);
+
+/** After an experiment, which may have found the cause. The old evidence stays in view until the new is there. */
+export function readAgain(trial: string): void {
+  ask('trial', { trial }).then(
+    (value) => {
+      entryOf(trial).value = value;
+      readings.set(readings.value + 1);
+    },
+    () => entries.delete(trial),
+  );
 }
 
 /** Time for the frame to be drawn and a tag to be saved, before the server is given more work. */
@@ -43,6 +58,7 @@ function fetchAhead(trials: readonly string[]): () => void {
 /** A trial's evidence. Those likely to come next are fetched once it is in view, in the order given. */
 export function useTrial(trial: string | undefined, likelyNext: (string | undefined)[]): Loaded<TrialEvidence> {
   const [, redraw] = useState({});
+  useStore(readings);
   const entry = trial === undefined ? undefined : entryOf(trial);
   const waiting = entry && !entry.value && !entry.error;
   const next = JSON.stringify(likelyNext.filter(Boolean));

@@ -1,3 +1,4 @@
+import type { Tagging } from '../../marks.js';
 import type { Actions } from '../../routes.js';
 import { keptStore } from './store.js';
 
@@ -8,6 +9,8 @@ export interface Reversal {
   body: object;
   /** The trials that it is about, of which the page then shows one. */
   trials?: string[];
+  /** What was written with a judgement. Undoing that puts it back in the box, for the judgement that was meant. */
+  written?: Pick<Tagging, 'note' | 'quotes'>;
   /** Whether it takes a finding's name out of use. */
   renames?: boolean;
 }

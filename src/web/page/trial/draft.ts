@@ -55,6 +55,13 @@ export async function forgetOnceSaved(trial: string, saving: Promise<unknown>): 
   if ((await saving) && sent && drafts.value[trial] === sent) discardDraft(trial);
 }
 
+/** What has been written since comes first. */
+export function restoreDraft(trial: string, { note, quotes }: Partial<UnsavedTag>): void {
+  const since = drafts.value[trial];
+  const written = { ...(note && !since?.note && { note }), ...(quotes && !since?.quotes?.length && { quotes }) };
+  if (Object.keys(written).length > 0) drafts.set({ ...drafts.value, [trial]: { ...since, ...written } });
+}
+
 export function discardDraft(trial: string): void {
   const { [trial]: _, ...others } = drafts.value;
   drafts.set(others);

@@ -61,10 +61,7 @@ export function Failures({ view, draft, change, open, test, setTest }: FailuresP
   });
 
   const ran = view.failing - view.missing;
-  const counts = [
-    ran > 0 && `${numeral(ran)} failed`,
-    view.missing > 0 && `${numeral(view.missing)} gave no result`,
-  ];
+  const counts = [ran > 0 && `${numeral(ran)} failed`, view.missing > 0 && `${numeral(view.missing)} gave no result`];
   const summary = view.testCount
     ? `Of ${count(view.testCount, 'test')}, ${counts.filter(Boolean).join(' and ') || 'none failed'}`
     : 'The archive lists no tests';

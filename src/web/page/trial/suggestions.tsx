@@ -1,9 +1,11 @@
 import { numbered } from '../parts/small.js';
 import { Text, Values } from '../parts/text.js';
 import { useQuery } from '../state/client.js';
+import { useStore } from '../state/store.js';
+import { readings } from '../state/trials.js';
 
 export function Suggestions({ trial }: { trial: string }) {
-  const { value, error } = useQuery('suggestions', { trial });
+  const { value, error } = useQuery('suggestions', { trial }, useStore(readings));
   const problem = error ?? (value?.suggestions.length ? undefined : value?.warnings[0]);
   if (problem) return <p className="warning">Suggestions may be missing. {problem}</p>;
   return numbered(value?.suggestions ?? []).map(([index, { rule, leans, summary, evidence }]) => (

@@ -85,7 +85,7 @@ export function TagBar({ view, group, draft, change, onJudged }: TagBarProps) {
     getSelection()?.removeAllRanges();
   };
   const onNoteKey = (event: KeyboardEvent<HTMLInputElement>): void => {
-    if (event.key !== 'Enter' || event.nativeEvent.isComposing) return;
+    if (event.key !== 'Enter') return;
     event.currentTarget.blur();
     const differs = details.note !== own?.note || JSON.stringify(details.quotes) !== JSON.stringify(own?.quotes);
     if (own && draft.tests.length === 0 && differs)
@@ -150,7 +150,7 @@ export function TagBar({ view, group, draft, change, onJudged }: TagBarProps) {
           type="text"
           aria-label="Note"
           placeholder="Note, saved with the tag  ( c )"
-          value={draft.note}
+          value={draft.note.replace(/\n+/g, ' ')}
           onChange={(event) => change({ note: event.target.value })}
           onKeyDown={onNoteKey}
         />

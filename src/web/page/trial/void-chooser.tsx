@@ -1,6 +1,7 @@
-import { type KeyboardEvent, useState } from 'react';
+import { useState } from 'react';
 import { VOID_ANSWERS, VOID_MEANINGS, type VoidAnswer } from '../../../audit/tag.js';
 import { Dialog } from '../parts/dialog.js';
+import { useKeys } from '../state/keys.js';
 
 interface VoidChooserProps {
   /** How many listed trials fail alike, this one among them. */
@@ -15,16 +16,9 @@ export function VoidChooser({ alike, onChosen, onClose }: VoidChooserProps) {
     onClose();
     onChosen(because, wholeGroup);
   };
-  const onKeyDown = (event: KeyboardEvent): void => {
-    const because = VOID_ANSWERS.find((answer) => answer[0] === event.key.toLowerCase());
-    if (!because || event.ctrlKey || event.metaKey || event.altKey) return;
-    // The page's own keys must not take it as well, once the dialog has gone.
-    event.stopPropagation();
-    event.preventDefault();
-    choose(because);
-  };
+  useKeys(Object.fromEntries(VOID_ANSWERS.map((because) => [because[0], () => choose(because)])), { inDialog: true });
   return (
-    <Dialog title="Is this trial void?" {...{ onClose, onKeyDown }}>
+    <Dialog title="Is this trial void?" onClose={onClose}>
       <div className="void-answers">
         {VOID_ANSWERS.map((because) => (
           <button key={because} type="button" onClick={() => choose(because)}>

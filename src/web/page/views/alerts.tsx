@@ -1,5 +1,5 @@
 import { Link, Pending, TrialLink } from '../parts/small.js';
-import { unsavedEdits } from '../repair/editor.js';
+import { inEditor, unsavedEdits } from '../repair/editor.js';
 import { useLeaveWarning } from '../state/keys.js';
 import { useRoute } from '../state/route.js';
 import { useSession } from '../state/session.js';
@@ -16,7 +16,7 @@ export function Alerts() {
   const edits = Object.keys(useStore(unsavedEdits));
   const notes = useUnsavedNotes();
   useLeaveWarning(failed.length + saving.length + edits.length + notes.length > 0);
-  const isEditorAway = !route.view && route.tab !== 'repair';
+  const edited = useStore(inEditor);
   return (
     <section className="alerts" aria-label="Problems">
       {warnings.map((warning) => (
@@ -47,7 +47,7 @@ export function Alerts() {
           </p>
         ))}
       {edits
-        .filter(() => isEditorAway)
+        .filter((finding) => finding !== edited)
         .map((finding) => (
           <p key={finding} className="warning">
             Your edit for <Link to={{ view: 'scores', finding }}>{finding}</Link> is not saved yet.

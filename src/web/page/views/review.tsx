@@ -76,7 +76,9 @@ export function ReviewView() {
         </div>
         <Failure error={sample.error} />
         <QueueList entries={entries} current={trial} />
-        {(tasksToTriage > 0 || isOrdering) && <p className="footnote">Grouping failures; tasks left: {tasksToTriage}</p>}
+        {(tasksToTriage > 0 || isOrdering) && (
+          <p className="footnote">Grouping failures; tasks left: {tasksToTriage}</p>
+        )}
       </aside>
       <main className="screen" data-trial={value?.trial}>
         {value ? (
