@@ -2,6 +2,7 @@ import type { Source } from '../audit/settings.js';
 import type { Task } from '../audit/task.js';
 import { failingTests, type Trial } from '../audit/trial.js';
 import type { ArchivedTrial, Format, ReadContext } from '../formats/format.js';
+import { UNSURE_OUTCOMES } from '../formats/shared/unsure-outcomes.js';
 import type { Audit } from '../store/audit.js';
 import type { IngestedSource, Problem } from '../store/catalog.js';
 import { unique } from '../support/collections.js';
@@ -9,6 +10,7 @@ import { isInside } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
 import { recordCheck } from './changes.js';
 import { openSource } from './context.js';
+import { doubtAboutPatch } from './patch-doubts.js';
 import { materialise } from './places.js';
 import { signatureOf } from './signature.js';
 import { skipUnchanged } from './unchanged.js';
@@ -19,7 +21,12 @@ type OnProblem = (problem: Problem) => void;
 export async function loadSource(audit: Audit, source: Source, position: number): Promise<IngestedSource> {
   const { catalog } = audit;
   const problems: Problem[] = [];
-  const report: OnProblem = (problem) => problems.push(problem);
+  // Ingest records the format once it has taken a source.
+  const wasTaken = audit.settings.sources.some((one) => one.format && signatureOf(one) === signatureOf(source));
+  const report: OnProblem = (problem) => {
+    if (problem.reason === UNSURE_OUTCOMES && !wasTaken) throw new UserError(problem.detail);
+    problems.push(problem);
+  };
   recordCheck(audit, source);
   const { format, context: opened } = await openSource(audit.paths, source, report);
   const context = { ...opened, memoOf: skipUnchanged(catalog.memos) };
@@ -102,6 +109,8 @@ function addTrial(audit: Audit, source: Source, format: Format, archived: Archiv
     });
     return;
   }
+  const doubt = rest.submission?.kind === 'patch' && doubtAboutPatch(rest.submission.content);
+  if (doubt) report({ level: 'warning', place: name, ...doubt });
   const trial: Trial = Object.assign(rest, {
     id: name,
     source: source.name,

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -57,11 +58,15 @@ function contentOf(file: string): Buffer {
 export function parseTagFile(content: Buffer, file: string): TagLog {
   const log: TagLog = { records: [], warnings: [] };
   const checked = checkedLines.get(file, () => new Map());
+  const isLossy = !isUtf8(content);
   parseJsonLines(decodeText(content), file, (line, place) => {
     const record = checked.get(line) ?? recordIn(line, place);
     if (record) {
       checked.set(line, record);
       log.records.push(record);
+      // The file is not refused whole, since a write that was cut short may end within a letter.
+      if (isLossy && line.includes('\ufffd'))
+        log.warnings.push(`${place} is not valid UTF-8, so some of its letters are lost. Save the file as UTF-8.`);
     } else log.warnings.push(`${place} was cut short while it was written, and does not count. Delete that line.`);
   });
   return log;

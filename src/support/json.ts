@@ -1,6 +1,8 @@
 import { decodeExactly } from './decode.js';
 import { messageOf, UserError } from './errors.js';
+import { isLfsPointer, LFS_ADVICE } from './lfs.js';
 import { limits } from './limits.js';
+import { oneLine } from './text.js';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -10,7 +12,8 @@ export function parseJson(content: Buffer | string, file: string): unknown {
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw new UserError(`${file} is not valid JSON: ${text === '' ? 'it is empty' : messageOf(error)}`);
+    if (isLfsPointer(text)) throw new UserError(`${file} ${LFS_ADVICE}`);
+    throw new UserError(`${file} is not valid JSON: ${text === '' ? 'it is empty' : oneLine(messageOf(error))}`);
   }
   return text.length > 2 * limits.nesting ? withinNesting(value, file) : value;
 }
@@ -22,6 +25,11 @@ export function jsonIn(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** For telling a file's kind. One with a comment or a code fence above its JSON must be refused, and not overlooked. */
+export function pastRemarks(start: string): string {
+  return start.replace(/^(?:\s*(?:```|\/\/|#)[^\r\n]*[\r\n]){1,20}/, '');
 }
 
 /** Parsers take any depth, but what walks the value later would overflow the stack. */
@@ -68,9 +76,12 @@ export function stringAt(value: unknown, ...path: string[]): string | undefined 
   return typeof found === 'string' && found !== '' ? found : undefined;
 }
 
+/** Also reads a number in quotation marks, as the harnesses do through Python's Pydantic. */
 export function numberAt(value: unknown, ...path: string[]): number | undefined {
   const found = reach(value, path);
-  return typeof found === 'number' && Number.isFinite(found) ? found : undefined;
+  const number =
+    typeof found === 'string' && /^\s*[+-]?\d+(\.\d*)?(e[+-]?\d+)?\s*$/i.test(found) ? Number(found) : found;
+  return typeof number === 'number' && Number.isFinite(number) ? number : undefined;
 }
 
 export function arrayAt(value: unknown, ...path: string[]): unknown[] {

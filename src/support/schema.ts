@@ -23,7 +23,9 @@ function explain(error: ErrorObject, root: SchemaObject): string {
   const key = error.instancePath
     .slice(1)
     .replace(/\/(\d+)(?=\/|$)/g, (_match, index: string) => `[${Number(index) + 1}]`)
-    .replaceAll('/', '.');
+    .replaceAll('/', '.')
+    .replaceAll('~1', '/')
+    .replaceAll('~0', '~');
   const within = key ? ` in ${key}` : '';
   switch (error.keyword) {
     case 'additionalProperties': {

@@ -79,6 +79,14 @@ describe('a line of the tag log', () => {
       assert.match(parseTagFile(bytes.subarray(0, end), 'file').warnings[0] ?? '', /file:1 was cut short/);
   });
 
+  it('is named if it was saved as Windows-1252', () => {
+    const head = { version: 1, id: 'ab', at: '2026-01-02T03:04:05Z', reviewer: 'me', kind: 'model' };
+    const saved = Buffer.from(JSON.stringify({ ...head, trial: 'a', tag: 'none', note: 'café' }), 'latin1');
+    const { records, warnings } = parseTagFile(saved, 'file');
+    assert.equal(records.length, 1);
+    assert.match(warnings.join(), /file:1 is not valid UTF-8/);
+  });
+
   it('is refused if anything but its end is wrong', () => {
     for (const damaged of [line.replace(',', ' '), `${line}}`, `${line}{"version":`, line.replace('true', 'True')])
       assert.throws(() => parseTagFile(Buffer.from(damaged), 'file'), /file:1 is not valid JSON/);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { decodeParts, decodeText } from '../../support/decode.js';
 import { fileNameFor, isFolder, isSafeRelativePath, resolveInside, unlessMissing } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { arrayAt, asText, valueAt, withinNesting } from '../../support/json.js';
+import { arrayAt, asText, pastRemarks, valueAt, withinNesting } from '../../support/json.js';
 import type { PublishedFile } from '../format.js';
 
 const HEAD_BYTES = 256 * 1024;
@@ -27,7 +27,7 @@ function headOf(file: string): Buffer {
 }
 
 export function detect(root: string): boolean {
-  const head = decodeText(headOf(indexFileOf(root)));
+  const head = pastRemarks(decodeText(headOf(indexFileOf(root))));
   return /^\s*\{/.test(head) && ['"rows"', '"trial_name"', '"included_in_score"'].every((key) => head.includes(key));
 }
 

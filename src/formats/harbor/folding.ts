@@ -72,7 +72,7 @@ export function fold(task: Task, files: FileTree, baseFiles?: FileTree): Evaluat
     if (dockerfile && added.length > 0)
       evaluator.set(`${folder}Dockerfile`, fileOf(copyingAlso(dockerfile.content.toString(), added)));
   }
-  if (layout.configs.some((config) => !layout.imageOf(config)))
+  if (layout.uploaded().size > 0 && layout.configs.some((config) => !layout.imageOf(config)))
     for (const [name, file] of layout.uploaded()) evaluator.set(name, file);
   return verifier.get('config.json')?.content.includes(ALTERNATIVES_KEY) ? withAlternatives(evaluator) : evaluator;
 }

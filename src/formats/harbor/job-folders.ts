@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isFolder, readInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { parseJson, stringAt } from '../../support/json.js';
+import { stringAt } from '../../support/json.js';
 import type { ReadContext } from '../format.js';
+import { parsePythonJson } from '../shared/python-json.js';
 import type { JobSummaries } from './job-summary.js';
 
 /** A trial's folder, with its `result.json` as it is written and as it is parsed. */
@@ -54,7 +55,7 @@ export function* findTrials<T>(
     if (looksLikeTrial) prune();
     try {
       const content = has('result.json') ? readInside(root, path.posix.join(folder, 'result.json')) : undefined;
-      const result = content && parseJson(content, 'result.json');
+      const result = content && parsePythonJson(content, 'result.json');
       const name = stringAt(result, 'trial_name');
       if (content && name) {
         prune();

@@ -35,7 +35,7 @@ export function verdictOf(rewards: unknown): { verdict: Verdict; reward: number 
 }
 
 export function failedToApply(rewards: unknown): boolean {
-  return Boolean(valueAt(rewards, 'apply_failed'));
+  return Boolean(numberAt(rewards, 'apply_failed') ?? valueAt(rewards, 'apply_failed'));
 }
 
 /** Undefined where the verifier left no results that say which tests counted. */

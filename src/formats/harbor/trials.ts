@@ -6,11 +6,12 @@ import { drawnAhead } from '../../support/collections.js';
 import { digestOf } from '../../support/digest.js';
 import { listFolder, readInside } from '../../support/disk.js';
 import { messageOf } from '../../support/errors.js';
-import { arrayAt, numberAt, parseJson, stringAt, valueAt } from '../../support/json.js';
+import { arrayAt, numberAt, stringAt, valueAt } from '../../support/json.js';
 import { once } from '../../support/on-first-use.js';
 import type { ArchivedTrial, ReadContext } from '../format.js';
 import { jobSettingFacts } from '../shared/job-setting-facts.js';
 import { knownFacts } from '../shared/known-facts.js';
+import { parsePythonJson } from '../shared/python-json.js';
 import { USUAL_PATCH } from './artifacts.js';
 import { findTrials } from './job-folders.js';
 import { type SharedContainer, settingsOfJob } from './job-settings.js';
@@ -186,6 +187,6 @@ export function readTests(root: string, trial: Trial): TestResult[] | undefined 
   const tests = testsOf(archivedVerifierFolder(root, location), undefined, location);
   const record = tests ? undefined : readInside(root, path.posix.join(location, 'result.json'));
   return record
-    ? archivedStepTests(root, location, parseJson(record, 'result.json'), facts.onlyFinalStep === true)
+    ? archivedStepTests(root, location, parsePythonJson(record, 'result.json'), facts.onlyFinalStep === true)
     : tests;
 }

@@ -37,6 +37,9 @@ export interface VerifierConfig extends ContainerConfig {
   timeoutSeconds: number;
 }
 
+/** What Harbor, through Pydantic, takes for false. */
+const DENIAL = /^(false|f|no|n|off|0)$/i;
+
 /** One for each step, or else the task's own. */
 export function verifierConfigsOf(toml: JsonObject, job: JobSettings = {}): [VerifierConfig, ...VerifierConfig[]] {
   const steps = arrayAt(toml, 'steps');
@@ -92,7 +95,7 @@ export function containerConfigOf(environment: unknown, phase: unknown, job: Job
     env: { ...objectAt(environment, 'env'), ...job.environmentEnv },
     user: user === undefined ? undefined : asText(user),
     // Harbor allows the network unless told otherwise. An allowlist cannot be enforced here, so it gets none.
-    network: networkMode ? networkMode === 'public' : valueAt(environment, 'allow_internet') !== false,
+    network: networkMode ? networkMode === 'public' : !DENIAL.test(asText(valueAt(environment, 'allow_internet'))),
     cpus: job.cpus ?? numberAt(environment, 'cpus'),
     memoryMb: job.memoryMb ?? numberAt(environment, 'memory_mb') ?? megabytes(stringAt(environment, 'memory')),
   };

@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { crc32, inflateRawSync } from 'node:zlib';
 import type { Entry, ZipFile } from 'yauzl';
 import { messageOf, UserError } from '../../support/errors.js';
+import { isLfsFile, LFS_ADVICE } from '../../support/lfs.js';
 import { limits } from '../../support/limits.js';
 import { parsePythonJson } from '../shared/python-json.js';
 
@@ -29,6 +30,7 @@ export class EvalZip {
       return new EvalZip(zip, members);
     } catch (error) {
       zip?.close();
+      if (isLfsFile(file)) throw new UserError(`${file} ${LFS_ADVICE}`);
       throw new UserError(`${file} is not a whole .eval file: ${messageOf(error)} Copy or download it again.`);
     }
   }

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { decodeText } from '../../support/decode.js';
 import { isFolder, readInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { arrayAt, isObject, type JsonObject, objectAt, stringAt, valueAt } from '../../support/json.js';
+import { arrayAt, isObject, type JsonObject, objectAt, pastRemarks, stringAt, valueAt } from '../../support/json.js';
+import { limits } from '../../support/limits.js';
 import { compareText } from '../../support/text.js';
 import type { ReadContext } from '../format.js';
 import { parsePythonJson } from '../shared/python-json.js';
@@ -26,15 +27,32 @@ type Take = (place: string, read: () => Promise<[raw: unknown, attachments: Atta
 
 const HEAD_BYTES = 4096;
 
+const AS_WRITTEN = /^\s*\{\s*("(version|status)"\s*:[^,{]*,\s*)+"eval"\s*:\s*\{/;
+/** A tool such as `jq` may have put the keys in another order. */
+const FIRST_KEY =
+  /^\s*\{\s*"(version|status|eval|plan|results|stats|error|invalidated|log_updates|tags|metadata|samples|reductions)"/;
+
+function holdsEval(file: string): boolean {
+  const text = fs.statSync(file).size > limits.fileBytes ? '' : decodeText(fs.readFileSync(file));
+  if (!/"eval"\s*:\s*\{/.test(text)) return false;
+  try {
+    const log = parsePythonJson(text, file);
+    return ['task', 'model'].every((key) => stringAt(log, 'eval', key));
+  } catch {
+    // A damaged log is reported when it is read.
+    return text.includes('"task_version"');
+  }
+}
+
 function isLog(file: string): boolean {
   if (/\.eval$/i.test(file)) return true;
   if (!/\.json$/i.test(file)) return false;
   const head = Buffer.alloc(HEAD_BYTES);
   const descriptor = fs.openSync(file, 'r');
   try {
-    const text = decodeText(head.subarray(0, fs.readSync(descriptor, head)));
+    const text = pastRemarks(decodeText(head.subarray(0, fs.readSync(descriptor, head))));
     // Match only at the top level: Inspect's listing of a folder's logs has the same keys one level down.
-    return /^\s*\{\s*("(version|status)"\s*:[^,{]*,\s*)*"eval"\s*:\s*\{/.test(text);
+    return AS_WRITTEN.test(text) || (FIRST_KEY.test(text) && holdsEval(file));
   } finally {
     fs.closeSync(descriptor);
   }

@@ -35,6 +35,11 @@ export async function* readTrials(context: ReadContext, tasks: readonly Task[]):
       const unscored = scored.filter((sample) => valueIn(sample, metric) === undefined).length;
       if (unscored > 0)
         warn('scorer that left out samples which others scored', `${metric.label}: ${count(unscored, 'sample')}`);
+      const most = scored.reduce((high, sample) => Math.max(high, valueIn(sample, metric) ?? 0), 0);
+      if (most > 1 && context.options.threshold === undefined) {
+        const detail = `${metric.label} reaches ${most}, yet 1 counts as a pass. Set the option threshold or scorer`;
+        warn('scorer that gives points or counts, rather than a verdict', detail);
+      }
     }
 
     for (const sample of log.samples) {

@@ -25,7 +25,7 @@ export function readEvaluation(folder: string): Evaluation | undefined {
   checkVersion(file, fields.schema_version, 1);
   for (const key of ['pass_counts', 'total_counts']) {
     const given = objectAt(fields, key);
-    if (!given || !Object.values(given).every(Number.isInteger)) {
+    if (!given || !Object.keys(given).every((group) => Number.isInteger(numberAt(given, group)))) {
       throw new UserError(`${file} has no whole numbers under ${key}. Restore it.`);
     }
   }

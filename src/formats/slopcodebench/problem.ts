@@ -1,6 +1,6 @@
 import { isSafeRelativePath } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
-import { arrayAt, asText, type JsonObject, objectAt, stringAt, valueAt } from '../../support/json.js';
+import { arrayAt, asText, type JsonObject, numberAt, objectAt, stringAt, valueAt } from '../../support/json.js';
 
 export const FORMAT = 'slopcodebench';
 export const CONFIG = 'config.yaml';
@@ -26,12 +26,6 @@ export interface ProblemConfig {
   markers: string[];
 }
 
-/** The runner takes a number in quotes too. */
-function numberIn(config: unknown, key: string): number | undefined {
-  const number = Number.parseFloat(asText(valueAt(config, key)));
-  return Number.isFinite(number) ? number : undefined;
-}
-
 function envOf(config: unknown): Record<string, string> {
   return Object.fromEntries(
     Object.entries(objectAt(config, 'env') ?? {}).map(([name, value]) => [name, asText(value)]),
@@ -42,13 +36,13 @@ function envOf(config: unknown): Record<string, string> {
 export function checkpointsOf(config: JsonObject, file: string): Checkpoint[] {
   const entries = Object.entries(objectAt(config, 'checkpoints') ?? {});
   if (entries.length === 0) throw new UserError(`${file} lists no checkpoints. Restore it.`);
-  const orderOf = (entry: unknown): number => numberIn(entry, 'order') ?? 0;
+  const orderOf = (entry: unknown): number => numberAt(entry, 'order') ?? 0;
   return entries
     .sort(([, a], [, b]) => orderOf(a) - orderOf(b))
     .map(([name, entry]) => ({
       name: plainName(name, file),
-      version: numberIn(entry, 'version'),
-      timeoutSeconds: numberIn(entry, 'timeout') ?? numberIn(config, 'timeout'),
+      version: numberAt(entry, 'version'),
+      timeoutSeconds: numberAt(entry, 'timeout') ?? numberAt(config, 'timeout'),
       includesPriorTests: valueAt(entry, 'include_prior_tests') !== false,
       env: { ...envOf(config), ...envOf(entry) },
     }));
@@ -71,7 +65,7 @@ export function problemConfigOf(config: JsonObject, file: string): ProblemConfig
     return [plainName(name, file), place] as const;
   });
   return {
-    version: numberIn(config, 'version'),
+    version: numberAt(config, 'version'),
     entryFile,
     checkpoints: checkpointsOf(config, file),
     testDependencies: arrayAt(config, 'test_dependencies').map(asText),

@@ -6,6 +6,7 @@ import { messageOf, UserError } from '../../support/errors.js';
 import { arrayAt, asText, parseJson, valueAt } from '../../support/json.js';
 import { scratchFolder } from '../../support/leftovers.js';
 import { decodeSheet } from '../../support/spreadsheet/encoding.js';
+import { holdsRecords, readRecordRows } from '../../support/spreadsheet/records.js';
 import type { ReadContext } from '../format.js';
 
 /** One file of stored runs. */
@@ -19,7 +20,19 @@ export interface RunFile {
 }
 
 const IN_FOLDERS = ['results.json', 'eval-runs.json', 'local.db'];
-const CSV_HEADER = /^"?id"?,"?model"?,"?model_slug"?,"?task_id"?,"?passed"?,"?score"?,/;
+const CSV_COLUMNS = ['id', 'model', 'model_slug', 'task_id', 'passed', 'score'];
+const MORE_COLUMNS = [
+  'latency_ms',
+  'output',
+  'details',
+  'domain',
+  'error',
+  'harness_mode',
+  'harness_version',
+  'task_prompt',
+  'task_pool_version',
+];
+const HEAD_BYTES = 8192;
 
 function* candidates(root: string): Generator<{ base: string; name: string }> {
   if (!isFolder(root)) return yield { base: path.dirname(root), name: path.basename(root) };
@@ -34,7 +47,8 @@ function* candidates(root: string): Generator<{ base: string; name: string }> {
 
 function kindOf(name: string, content: Buffer): 'json' | 'csv' | 'sqlite' | undefined {
   if (content.subarray(0, 15).toString() === 'SQLite format 3') return 'sqlite';
-  if (/\.csv$/i.test(name)) return CSV_HEADER.test(decodeText(content.subarray(0, 200))) ? 'csv' : undefined;
+  if (/\.csv$/i.test(name))
+    return holdsRecords(decodeText(content.subarray(0, HEAD_BYTES)), CSV_COLUMNS) ? 'csv' : undefined;
   return /\.json$/i.test(name) ? 'json' : undefined;
 }
 
@@ -68,7 +82,7 @@ export async function* readRunFiles(root: string, report: ReadContext['report'])
 async function readRunFile(base: string, name: string): Promise<Omit<RunFile, 'name'>> {
   const content = readInside(base, name) ?? Buffer.alloc(0);
   const kind = kindOf(name, content);
-  if (kind === 'csv') return { runs: await csvRuns(decodeSheet(content, name).text) };
+  if (kind === 'csv') return { runs: csvRuns(content, name) };
   if (kind === 'sqlite') return { runs: await databaseRuns(base, name) };
   const value = parseJson(content, path.basename(name));
   if (Array.isArray(value)) return { runs: value };
@@ -76,19 +90,13 @@ async function readRunFile(base: string, name: string): Promise<Omit<RunFile, 'n
   return { runs: arrayAt(value, 'runs'), manifest: valueAt(value, 'manifest'), summaries: arrayAt(value, 'summaries') };
 }
 
-async function csvRuns(text: string): Promise<unknown[]> {
-  const { parse } = await import('csv-parse/sync');
-  try {
-    const options = { columns: true, skip_empty_lines: true, skip_records_with_empty_values: true } as const;
-    return parse<Record<string, string>>(text, options).map((row) => ({
-      ...row,
-      passed: { true: true, false: false, 1: true, 0: false }[asText(row.passed).trim().toLowerCase()],
-      score: Number.parseFloat(row.score ?? ''),
-      latency_ms: Number.parseFloat(row.latency_ms ?? ''),
-    }));
-  } catch (error) {
-    throw new UserError(`it is not valid CSV: ${messageOf(error)}`);
-  }
+function csvRuns(content: Buffer, name: string): unknown[] {
+  return readRecordRows(decodeSheet(content, name).text, name, CSV_COLUMNS, MORE_COLUMNS).map((row) => ({
+    ...row,
+    passed: { true: true, false: false, 1: true, 0: false }[asText(row.passed).trim().toLowerCase()],
+    score: Number.parseFloat(row.score ?? ''),
+    latency_ms: Number.parseFloat(row.latency_ms ?? ''),
+  }));
 }
 
 /** Reads a copy, since SQLite writes beside a database even to read it. */

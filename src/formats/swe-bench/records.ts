@@ -3,8 +3,11 @@ import path from 'node:path';
 import { decodeExactly, decodeText } from '../../support/decode.js';
 import { readInside } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { isObject, type JsonObject, jsonIn, parseJson } from '../../support/json.js';
+import { isObject, type JsonObject, jsonIn, pastRemarks } from '../../support/json.js';
 import { parseJsonLines } from '../../support/json-lines.js';
+import { isLfsFile, LFS_ADVICE } from '../../support/lfs.js';
+import { holdsRecords, readRecordRows } from '../../support/spreadsheet/records.js';
+import { parsePythonJson } from '../shared/python-json.js';
 import { INSTANCE_ID } from './instance-id.js';
 
 /** `graded` predictions each say whether they resolved their instance. */
@@ -13,6 +16,29 @@ export type FileKind = 'rows' | 'predictions' | 'graded' | 'summary';
 export const PRO_RESULTS = 'eval_results.json';
 
 const HEAD_BYTES = 1024 * 1024;
+const CSV_HEAD = 8192;
+const ROW_COLUMNS = ['base_commit', 'FAIL_TO_PASS'];
+const KNOWN_COLUMNS = [
+  ...ROW_COLUMNS,
+  'PASS_TO_PASS',
+  'fail_to_pass',
+  'pass_to_pass',
+  'repo',
+  'version',
+  'patch',
+  'test_patch',
+  'problem_statement',
+  'eval_script',
+  'eval_type',
+  'log_parser',
+  'image',
+  'selected_test_files_to_run',
+  'dockerhub_tag',
+  'difficulty',
+  'repo_language',
+  'requirements',
+  'interface',
+];
 const FIRST_VALUE = new RegExp(String.raw`^\s*(?:\[\s*)?\{\s*"(${INSTANCE_ID})"\s*:\s*(\{|true|false)`);
 
 /** Tells the harness's files by their keys, from the start of the file, which may be huge or cut short. */
@@ -23,10 +49,7 @@ export async function kindOf(file: string, bytes = HEAD_BYTES): Promise<FileKind
   const handle = await fs.promises.open(file);
   const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(bytes)).finally(() => handle.close());
   const head = decodeText(buffer.subarray(0, bytesRead));
-  if (/\.csv$/i.test(file)) {
-    const columns = head.split(/[\r\n]/, 1).flatMap((line) => line.split(','));
-    return columns.some(isListing) && columns.some((one) => /^"?base_commit"?$/.test(one)) ? 'rows' : undefined;
-  }
+  if (/\.csv$/i.test(file)) return holdsRecords(head.slice(0, CSV_HEAD), ROW_COLUMNS) ? 'rows' : undefined;
   const has = (key: string, value = ''): boolean => new RegExp(`"${key}"\\s*:\\s*${value}`).test(head);
   if (has('total_instances') && has('resolved_instances')) return 'summary';
   if (has('resolved_ids') && has('(submitted|completed)_ids')) return 'summary';
@@ -34,7 +57,7 @@ export async function kindOf(file: string, bytes = HEAD_BYTES): Promise<FileKind
   // Inspect's logs of SWE-bench quote rows and patches.
   if (has('eval')) return undefined;
   if (has('instance_id') && has('model_patch')) return has('resolved', '(true|false)') ? 'graded' : 'predictions';
-  const [, id, value] = FIRST_VALUE.exec(head) ?? [];
+  const [, id, value] = FIRST_VALUE.exec(pastRemarks(head)) ?? [];
   const isReports = value === '{' || (has('instance_id') && has('patch_successfully_applied'));
   if (isReports && has('resolved', '(true|false)')) return 'summary';
   if (id && value !== '{' && (id.startsWith('instance_') || path.basename(file) === PRO_RESULTS)) return 'summary';
@@ -70,18 +93,13 @@ async function readParquet(file: string): Promise<unknown[]> {
   try {
     return await parquetReadObjects({ file: await asyncBufferFromFile(file), compressors });
   } catch (error) {
+    if (isLfsFile(file)) throw new UserError(`${file} ${LFS_ADVICE}`);
     throw new UserError(`${file} cannot be read as Parquet: ${messageOf(error)}. Download it again.`);
   }
 }
 
-async function readCsv(file: string): Promise<unknown[]> {
-  const { parse } = await import('csv-parse/sync');
-  const text = decodeExactly(readWhole(file), file);
-  try {
-    return parse(text, { columns: true, skip_empty_lines: true });
-  } catch (error) {
-    throw new UserError(`${file} cannot be read as CSV: ${messageOf(error)}`);
-  }
+function readCsv(file: string): unknown[] {
+  return readRecordRows(decodeExactly(readWhole(file), file), file, ['instance_id'], KNOWN_COLUMNS);
 }
 
 function readJsonRecords(file: string): unknown[] {
@@ -96,7 +114,7 @@ export function readJsonValues(content: Buffer, file: string): unknown[] {
   const text = decodeExactly(content, file);
   const isLines =
     /^\s*\{.*\}[ \t]*[\r\n]\s*[^\s,}\]]/.test(text) || (/\.jsonl$/i.test(file) && jsonIn(text) === undefined);
-  if (isLines) return parseJsonLines(text, file).map(({ value }) => value);
-  const whole = parseJson(text, file);
+  if (isLines) return parseJsonLines(text, file, parsePythonJson).map(({ value }) => value);
+  const whole = parsePythonJson(text, file);
   return Array.isArray(whole) ? whole : [whole];
 }

@@ -37,8 +37,10 @@ export function outcomeParser(options: Record<string, string>): (cell: string) =
   };
 }
 
-/** `1`, `1.0`, `1,00` and `100%` are one value. */
+/** `1`, `1.0`, `1,00`, `1.0E+00` and `100%` are one value. */
 function keyOf(cell: string): string {
-  const word = folded(cell).replaceAll('\ufe0f', '');
+  const word = folded(cell)
+    .replaceAll('\ufe0f', '')
+    .replace(/^([01])([.,]0+)?e[+-]?0+$/, '$1');
   return /^(1([.,]0{1,2}|\.0+)?|100([.,]0+)? ?%)$/.test(word) ? '1' : /^0([.,]0+)?( ?%)?$/.test(word) ? '0' : word;
 }

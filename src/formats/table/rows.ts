@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { ReadContext } from '../format.js';
+import { UNSURE_OUTCOMES } from '../shared/unsure-outcomes.js';
 import { readTable, type TableField, tableOf } from './locate.js';
-import { checkOutcomeColumn, poolingDoubts } from './unread-columns.js';
+import { outcomeDoubts, poolingDoubts } from './unread-columns.js';
 
 export const FIELDS: readonly TableField[] = ['trial', 'task', 'system', 'model', 'outcome', 'submission', 'log'];
 
@@ -22,13 +23,16 @@ export async function tableRows(context: ReadContext): Promise<{ table: string; 
   const table = await tableOf(context);
   const sheet = await readTable(table, context.options);
   const [base, file] = [path.dirname(table), path.basename(table)];
-  const doubts = [
-    ...sheet.warnings,
-    ...('outcome_column' in context.options ? [] : checkOutcomeColumn(sheet, table)),
-    ...poolingDoubts(sheet, table),
-  ];
-  for (const detail of doubts) {
-    context.report({ level: 'warning', reason: 'doubt about a table', place: file, detail });
-  }
+  const warn = (detail: string, isGrave = false): void =>
+    context.report({
+      level: 'warning',
+      reason: isGrave ? UNSURE_OUTCOMES : 'doubt about a table',
+      place: file,
+      detail,
+    });
+  for (const detail of sheet.warnings) warn(detail);
+  if (!('outcome_column' in context.options))
+    for (const { detail, isGrave } of outcomeDoubts(sheet, table)) warn(detail, isGrave);
+  for (const detail of poolingDoubts(sheet, table)) warn(detail);
   return { table, rows: sheet.rows.map(({ row, cells }) => ({ base, file, key: String(row), cells })) };
 }

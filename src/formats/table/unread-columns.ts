@@ -1,6 +1,5 @@
 // A column that is not read may show that those which are read do not mean what their titles suggest.
 import { groupBy } from '../../support/collections.js';
-import { UserError } from '../../support/errors.js';
 import { titleKey } from '../../support/spreadsheet/header.js';
 import type { OtherColumn, Sheet } from '../../support/spreadsheet/rows.js';
 import type { TableField } from './locate.js';
@@ -11,8 +10,11 @@ const OUTCOME_TITLE =
 const SYSTEM_TITLE = /(model|llm|agent|engine|scaffold|harness)(name|id|slug|version|nameorpath)?$/;
 const ATTEMPT_TITLE = /attempt|trial|run|seed|repe|sample|epoch|try|iter|rollout|round|date|time|^(rep|n|k|i)$/;
 
-/** Refuses a table that has two columns of outcomes which disagree. Returns the lesser doubts. */
-export function checkOutcomeColumn({ rows, titles, others }: Sheet<TableField>, file: string): string[] {
+/** The columns that disagree with the outcomes. A doubt is grave where the other column is as likely to be the outcome. */
+export function outcomeDoubts(
+  { rows, titles, others }: Sheet<TableField>,
+  file: string,
+): { detail: string; isGrave: boolean }[] {
   const own = titles.get('outcome') ?? '';
   const passes = rows.map(({ cells }) => outcomeOfWord(cells.outcome) === 'pass');
   const neverFails = rows.every(({ cells }) => outcomeOfWord(cells.outcome) !== 'fail');
@@ -26,11 +28,10 @@ export function checkOutcomeColumn({ rows, titles, others }: Sheet<TableField>, 
     const index = cells.findIndex((cell, at) => passes[at] && denies(cell));
     const row = rows[index];
     if (!row) return [];
-    const doubt =
+    const detail =
       `${file}, row ${row.row}: the column "${own}" says ${row.cells.outcome}, but "${title}" says ${cells[index]}. ` +
       `Say which is the outcome, with --option "outcome_column=${title}" or --option "outcome_column=${own}".`;
-    if (isTitled && (titleKey(own) !== 'outcome' || neverFails)) throw new UserError(doubt);
-    return [doubt];
+    return [{ detail, isGrave: isTitled && (titleKey(own) !== 'outcome' || neverFails) }];
   });
 }
 

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { isFolder, listFolder, readInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { arrayAt, parseJson, stringAt, valueAt } from '../../support/json.js';
+import { arrayAt, stringAt, valueAt } from '../../support/json.js';
 import type { ReadContext } from '../format.js';
+import { parsePythonJson } from '../shared/python-json.js';
 
 export const RESULTS = 'results.json';
 const METADATA = 'run_metadata.json';
@@ -58,7 +59,7 @@ export function readRuns(root: string, report: ReadContext['report']): TerminalB
   const read = (file: string): unknown => {
     try {
       const content = readInside(base, file);
-      return content && parseJson(content, path.posix.basename(file));
+      return content && parsePythonJson(content, path.posix.basename(file));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return skip(`${path.posix.basename(file)} that cannot be read`, file, error);

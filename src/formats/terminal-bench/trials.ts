@@ -3,10 +3,11 @@ import path from 'node:path';
 import { systemName, type TestResult, type Trial } from '../../audit/trial.js';
 import { digestOfValue } from '../../support/digest.js';
 import { isFolder, readInside } from '../../support/disk.js';
-import { numberAt, objectAt, parseJson, stringAt, valueAt } from '../../support/json.js';
+import { numberAt, objectAt, stringAt, valueAt } from '../../support/json.js';
 import { sample } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../format.js';
 import { knownFacts } from '../shared/known-facts.js';
+import { parsePythonJson } from '../shared/python-json.js';
 import { baseOf, RESULTS, readRuns, rowsOf, type TerminalBenchRun, type TrialRecord, unfinishedOf } from './runs.js';
 
 const resolved = ({ result }: TrialRecord): boolean => valueAt(result, 'is_resolved') === true;
@@ -105,7 +106,7 @@ function testsOf(result: unknown): TestResult[] | undefined {
 export function readTests(root: string, trial: Trial): TestResult[] | undefined {
   const file = path.posix.join(trial.location, RESULTS);
   const own = isFolder(root) && readInside(root, file);
-  if (own) return testsOf(parseJson(own, path.join(root, file)));
+  if (own) return testsOf(parsePythonJson(own, path.join(root, file)));
   const rows = readRuns(root, () => {}).flatMap((run) => rowsOf(run, () => {}));
   return testsOf(rows.find(({ location }) => location === trial.location)?.result);
 }

@@ -1,8 +1,10 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { formats } from '../../formats/index.js';
 import { guessMappings } from '../../formats/table/guess/index.js';
 import { listingOf } from '../../formats/table/mapping/files.js';
 import { groupBy } from '../../support/collections.js';
+import { isLfsFile, LFS_ADVICE } from '../../support/lfs.js';
 import { count, printableLine, sample, withCommas } from '../../support/text.js';
 import { nearestFormat } from './nearest.js';
 import { offerOf } from './offer.js';
@@ -13,6 +15,9 @@ const OUTLINE =
 
 /** Why no format reads a source: what is there, which format comes nearest, and a mapping that might read it. */
 export async function refusalOf(root: string, shownAs: string): Promise<string> {
+  if (isLfsFile(root)) return `${shownAs} ${LFS_ADVICE}`;
+  const stats = fs.statSync(root);
+  if (stats.isFile() && stats.size === 0) return `${shownAs} is empty. Export or download it again.`;
   const listing = listingOf(root, () => {});
   const lines = [
     `${shownAs} holds no trials in a known format (${formats.map(({ name }) => name).join(', ')}).`,

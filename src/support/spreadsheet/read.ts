@@ -4,7 +4,7 @@ import { UserError } from '../errors.js';
 import { limits } from '../limits.js';
 import { sample } from '../text.js';
 import { folded } from './cells.js';
-import { readDelimited } from './delimited.js';
+import { readDelimited, withoutFence } from './delimited.js';
 import { decodeSheet } from './encoding.js';
 import { type Columns, likeliestHeader, MissingColumns, type Page, TITLE_ROWS } from './header.js';
 import { isJson, readJsonLines } from './json-lines.js';
@@ -73,8 +73,7 @@ async function pagesOf<Name extends string>(
     throw new UserError(`${file} is an old .xls workbook, or has a password. Save it as plain xlsx or CSV.`);
   }
   const { text: whole, assumed } = decodeSheet(bytes, file, encoding);
-  // Text pasted from a chat or a page keeps its code fence.
-  const text = /^\s*```/.test(whole) ? whole.replace(/```.*/, '').trimEnd().replace(/```$/, '') : whole;
+  const text = withoutFence(whole);
   if (assumed && isJson(text)) throw new UserError(`${file} is not valid UTF-8, as JSON must be. Save it as UTF-8.`);
   return {
     pages: [isJson(text) ? readJsonLines(text, file) : readDelimited(text, file, columns)],

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isFolder, walkFolders } from '../../../support/disk.js';
 import { explanationOf } from '../../../support/errors.js';
+import { pastRemarks } from '../../../support/json.js';
 import type { ReadContext } from '../../format.js';
 import { headText, wholeFile } from './records.js';
 
@@ -22,7 +23,7 @@ const LITTER = /^(\.git|node_modules|site-packages)$/;
 
 /** These harnesses let their users name the files, so a file is known by its first keys. */
 function kindOf(file: string): Pick<FunctionFile, 'format' | 'holds'> | undefined {
-  const head = headText(file);
+  const head = pastRemarks(headText(file));
   const has = (...keys: string[]): boolean => keys.every((key) => new RegExp(`"${key}"\\s*:`).test(head));
   if (/^\s*\{[^[\]]*?"eval"\s*:\s*\{/.test(head) && ['base_status', 'nfiles', 'base'].some((key) => has(key))) {
     return { format: 'evalplus', holds: 'results' };
