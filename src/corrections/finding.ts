@@ -67,8 +67,7 @@ export function ownNameOf({ task, id, tasks }: Pick<Finding, 'task' | 'id' | 'ta
 }
 
 /** By `task/id`, or by its id alone where only one finding has it. One for many tasks is given for the first of them. */
-export function findFinding(audit: Audit, name: string): Finding {
-  const findings = readFindings(audit);
+export function findFinding(audit: Audit, name: string, findings: readonly Finding[] = readFindings(audit)): Finding {
   const [found, ...copies] = findings.filter((one) => [nameOf(one), ownNameOf(one), one.id].includes(name));
   const others = copies.filter(({ file }) => file !== found?.file);
   if (!found) {

@@ -3,9 +3,7 @@ import path from 'node:path';
 import type { ReadContext } from '../formats/format.js';
 import type { Memos } from '../store/memos.js';
 import { packageVersion } from '../support/package-root.js';
-
-/** Some file systems keep time in steps this long, so a file that is newer could change again and look the same. */
-const COARSEST_CLOCK_MS = 2000;
+import { COARSEST_CLOCK_MS } from '../support/reads.js';
 
 /** Raise it whenever a format changes what it keeps of a file. */
 const READING_VERSION = 1;

@@ -2,7 +2,7 @@ import { selector } from '../audit/population.js';
 import type { Verdict } from '../audit/trial.js';
 import { ALL_TASKS, type Finding, nameOf, readFindings } from '../corrections/finding.js';
 import { withoutIdleCopies } from '../planning/archived-logs.js';
-import { assessCorrections } from '../planning/corrections.js';
+import { assessCorrections } from '../planning/assessments.js';
 import type { FindingState } from '../planning/finding-states.js';
 import { TagBook } from '../review/tag-book.js';
 import { type AuditState, stateOf } from '../scoring/state.js';
@@ -66,7 +66,7 @@ export async function withEffect<Result>(
 /** Only the finding's task is assessed, unless it is for many. */
 async function stateFor(audit: Audit, finding: FindingScope, all: readonly Finding[]): Promise<AuditState> {
   const task = finding.tasks || finding.task === ALL_TASKS ? undefined : finding.task;
-  const findings = withoutIdleCopies(
+  const findings = await withoutIdleCopies(
     audit,
     all.filter((one) => task === undefined || one.task === task),
   );

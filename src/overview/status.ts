@@ -3,7 +3,7 @@ import type { FindingState } from '../planning/finding-states.js';
 import { countFlaggedPasses } from '../review/flagged-passes.js';
 import { type ReviewCounts, reviewCounts } from '../scoring/review-counts.js';
 import { scoresOf } from '../scoring/score.js';
-import { deriveState } from '../scoring/state.js';
+import { deriveScoreState } from '../scoring/state.js';
 import { attemptWarnings } from '../scoring/statistics/unequal-attempts.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
@@ -33,7 +33,7 @@ export interface Status extends TrialCounts, ReviewCounts {
 }
 
 export async function status(audit: Audit): Promise<Status> {
-  const state = await deriveState(audit);
+  const state = await deriveScoreState(audit);
   const scores = scoresOf(audit, state);
   const trialsIn = (changes: { trial: string }[]): number => unique(changes.map(({ trial }) => trial)).length;
   const tasks = audit.catalog.tasks();

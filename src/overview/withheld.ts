@@ -1,9 +1,9 @@
 import type { TrialSummary } from '../audit/trial.js';
-import type { Correction } from '../planning/corrections.js';
+import type { CorrectionSummary } from '../planning/corrections.js';
 import { problemsOf } from '../planning/finding-states.js';
 import { populationOf } from '../review/queue.js';
 import { reasonTexts, type Standing } from '../scoring/outcomes.js';
-import { type AuditState, correctionBehind } from '../scoring/state.js';
+import { correctionBehind, type ScoreState } from '../scoring/state.js';
 import type { Audit } from '../store/audit.js';
 
 /** A change that a tag asks for, and that a rule does not allow. */
@@ -20,7 +20,7 @@ export function withheldText({ trial, metric, column, why }: WithheldPoint): str
 }
 
 /** It leaves out trials that a correction does not move, and tasks of which nothing has been run. */
-export function withheldPoints(audit: Audit, state: AuditState): WithheldPoint[] {
+export function withheldPoints(audit: Audit, state: ScoreState): WithheldPoint[] {
   return populationOf(audit, state.tagged).flatMap((trial) =>
     Object.entries(state.scored(trial).standings).flatMap(([metric, standing]) => {
       const found = withheld(audit, state, trial, metric, standing);
@@ -31,7 +31,7 @@ export function withheldPoints(audit: Audit, state: AuditState): WithheldPoint[]
 
 function withheld(
   audit: Audit,
-  state: AuditState,
+  state: ScoreState,
   trial: TrialSummary,
   metric: string,
   standing: Standing,
@@ -43,9 +43,9 @@ function withheld(
       ? { column: 'hypothetical', why: "an excluded trial is in no column's passes [excluded]" }
       : undefined;
   }
-  const whyUnder = (purpose: Correction['purpose']): string | undefined =>
+  const whyUnder = (purpose: CorrectionSummary['purpose']): string | undefined =>
     whyNot(
-      state.corrections.find((one) => one.task === trial.task && one.purpose === purpose),
+      state.correctionsOf(trial.task).find((one) => one.purpose === purpose),
       trial.id,
       metric,
       tag !== null,
@@ -63,12 +63,12 @@ function withheld(
 }
 
 function whyNot(
-  correction: Correction | undefined,
+  correction: CorrectionSummary | undefined,
   trial: string,
   metric: string,
   tagged: boolean,
 ): string | undefined {
-  if (!correction?.gate?.receipts.length) return undefined;
+  if (!correction?.hasReceipts) return undefined;
   const comparison = correction.trials.find((one) => one.trial === trial && one.metric === metric);
   if (comparison?.state === 'same-outcome' || (!tagged && comparison?.state !== 'would-change')) return undefined;
   if (correction.state !== 'verified' || !comparison) {

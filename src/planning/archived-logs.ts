@@ -2,6 +2,7 @@ import type { Trial } from '../audit/trial.js';
 import { outcomeOf } from '../audit/trial.js';
 import type { Finding } from '../corrections/finding.js';
 import type { Audit } from '../store/audit.js';
+import type { KeptResults } from '../store/kept-results.js';
 import { groupBy } from '../support/collections.js';
 import { readInside } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
@@ -23,21 +24,29 @@ export function archivedLogOf(audit: Audit, trial: Trial): ArchivedLog {
 }
 
 /** Leaves out a finding for many tasks where no failure can have its signature. If none can, it is kept once, to say so. */
-export function withoutIdleCopies(audit: Audit, findings: readonly Finding[]): Finding[] {
-  const isSeen = ({ task, signature = '' }: Finding): boolean =>
-    audit.catalog.trialsOfTask(task).some((trial) => {
-      const log = outcomeOf(trial) === 'fail' && archivedLogOf(audit, trial);
-      return log === 'lost' || (Buffer.isBuffer(log) && log.includes(signature));
+export async function withoutIdleCopies(
+  audit: Audit,
+  findings: readonly Finding[],
+  results?: KeptResults,
+): Promise<Finding[]> {
+  const isSeen = async ({ task, id, signature = '' }: Finding): Promise<boolean> => {
+    const search = async (): Promise<{ value: boolean }> => ({
+      value: audit.catalog.trialsOfTask(task).some((trial) => {
+        const log = outcomeOf(trial) === 'fail' && archivedLogOf(audit, trial);
+        return log === 'lost' || (Buffer.isBuffer(log) && log.includes(signature));
+      }),
     });
+    return results ? results.obtain(`signature ${task}/${id}`, signature, search) : (await search()).value;
+  };
   const shared = groupBy(
     findings.filter(({ tasks, signature }) => tasks && signature),
     ({ file }) => file,
   );
-  const idle = new Set(
-    [...shared.values()].flatMap((copies) => {
-      const unseen = copies.filter((copy) => !isSeen(copy));
-      return unseen.length === copies.length ? unseen.slice(1) : unseen;
-    }),
-  );
+  const idle = new Set<Finding>();
+  for (const copies of shared.values()) {
+    const unseen: Finding[] = [];
+    for (const copy of copies) if (!(await isSeen(copy))) unseen.push(copy);
+    for (const copy of unseen.slice(unseen.length === copies.length ? 1 : 0)) idle.add(copy);
+  }
   return findings.filter((finding) => !idle.has(finding));
 }

@@ -2,7 +2,7 @@ import { type CorrectionState, changesNothing } from '../assessment/assess.js';
 import type { Fault } from '../assessment/faults.js';
 import type { Finding } from '../corrections/finding.js';
 import { groupBy } from '../support/collections.js';
-import type { Correction } from './corrections.js';
+import type { CorrectionSummary } from './corrections.js';
 
 export interface FindingState {
   task: string;
@@ -23,7 +23,7 @@ export interface FindingState {
   wouldChange: string[];
 }
 
-export function problemsOf({ faults, applied }: Pick<Correction, 'faults' | 'applied'>): string[] {
+export function problemsOf({ faults, applied }: Pick<CorrectionSummary, 'faults' | 'applied'>): string[] {
   return faults.map((fault) => problemText(fault, applied.length > 1));
 }
 
@@ -34,7 +34,7 @@ function problemText({ rule, message, findings, next }: Fault, severalFindings: 
   return `${message}${atFault}. ${next} [${rule}]`;
 }
 
-export function findingStates(findings: readonly Finding[], corrections: readonly Correction[]): FindingState[] {
+export function findingStates(findings: readonly Finding[], corrections: readonly CorrectionSummary[]): FindingState[] {
   const byTask = groupBy(corrections, ({ task }) => task);
   return findings.map((finding) => {
     const { task, id, title, kind, direction, status, cause, tasks } = finding;
@@ -45,7 +45,7 @@ export function findingStates(findings: readonly Finding[], corrections: readonl
 
 function standingOf(
   finding: Finding,
-  corrections: readonly Correction[],
+  corrections: readonly CorrectionSummary[],
 ): Pick<FindingState, 'state' | 'problems' | 'notes' | 'wouldChange'> {
   const correction = corrections.find(({ own }) => own.includes(finding));
   const nothing = { problems: [], notes: [], wouldChange: [] };
@@ -59,7 +59,7 @@ function standingOf(
         }
       : { ...nothing, state: 'rejected', problems: [problemText(changesNothing([]), false)] };
   }
-  const changing = (one: Correction | undefined): string[] =>
+  const changing = (one: CorrectionSummary | undefined): string[] =>
     one?.trials.filter(({ state }) => state === 'would-change').map(({ trial }) => trial) ?? [];
   // A draft or an ambiguity is tried on top of the accepted defects, whose changes are not its own.
   const below = corrections.find((other) => other !== correction && !finding.cause && other.purpose === 'defects');

@@ -66,7 +66,7 @@ const WIDEST = 256;
 export async function rerun(audit: Audit, options: RerunOptions = {}): Promise<RerunReport> {
   if (options.preview && options.replayAll) throw new UserError('Choose one of --preview and --replay-all.');
   const chosen = chooseTasks(audit, options.tasks);
-  const findings = withoutIdleCopies(audit, readFindings(audit)).filter(({ task }) => chosen(task));
+  const findings = (await withoutIdleCopies(audit, readFindings(audit))).filter(({ task }) => chosen(task));
   const corrected = findings.filter(meetsTheGate).map(({ task }) => task);
   const replayed = options.replayAll ? audit.catalog.summaries().map(({ task }) => task) : [];
   const tasks = unique([...corrected, ...replayed])

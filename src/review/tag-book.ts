@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { JudgementKind, TagRecord } from '../audit/tag.js';
 import { countsTowards, type TrialSummary } from '../audit/trial.js';
 import { type Finding, findingCalled, readFindings } from '../corrections/finding.js';
@@ -96,6 +97,19 @@ export class TagBook {
     return this.records(trial, question).filter(
       (record) => record.kind === 'human' || this.#audit.settings.policy.model_tags,
     );
+  }
+
+  /** All that the judgements of some of a task's trials follow from, apart from the catalog and the settings. */
+  textOn(task: string, trials: readonly string[]): string {
+    const findings = this.#canReadFindings() && this.#findings().get(task);
+    return JSON.stringify([findings, trials.flatMap((id) => this.#byTrial.tag.get(id) ?? [])]);
+  }
+
+  /** The ids of the trials whose tags are not those that an earlier book had. */
+  differingFrom(earlier: TagBook): string[] {
+    const [now, then] = [this.#byTrial.tag, earlier.#byTrial.tag];
+    const differs = (id: string): boolean => !isDeepStrictEqual(now.get(id), then.get(id));
+    return [...now.keys()].filter(differs).concat([...then.keys()].filter((id) => !now.has(id)));
   }
 
   /** The digests of the submissions that a trial's records judged, its present one or not. */

@@ -1,9 +1,8 @@
-import type { TrialComparison } from '../assessment/trials.js';
 import type { TrialSummary } from '../audit/trial.js';
-import type { Correction } from '../planning/corrections.js';
+import type { CorrectionSummary } from '../planning/corrections.js';
 import { unique } from '../support/collections.js';
 import type { Digest } from '../support/digest.js';
-import type { AuditState } from './state.js';
+import type { AuditState, ScoreState } from './state.js';
 
 /** One metric of one trial that passes only in the hypothetical column. */
 export interface HypotheticalPass {
@@ -23,21 +22,21 @@ export interface HypotheticalPass {
 }
 
 /** The correction, and its runs, by which a trial passes in the tested hypothetical and not in the corrected column. */
-export function testBehind(
-  state: AuditState,
+export function testBehind<C extends CorrectionSummary>(
+  state: AuditState<C>,
   trial: TrialSummary,
   metric: string,
-): { correction: Correction; comparison: TrialComparison } | undefined {
+): { correction: C; comparison: C['trials'][number] } | undefined {
   const standing = state.scored(trial).standings[metric];
   if (standing?.testedHypothetical === standing?.corrected) return undefined;
   return (['defects', 'ambiguities'] as const).flatMap((purpose) => {
-    const correction = state.corrections.find((one) => one.task === trial.task && one.purpose === purpose);
+    const correction = state.correctionsOf(trial.task).find((one) => one.purpose === purpose);
     const comparison = correction?.trials.find((one) => one.trial === trial.id && one.metric === metric);
     return correction?.state === 'verified' && comparison?.state === 'would-change' ? { correction, comparison } : [];
   })[0];
 }
 
-export function hypotheticalPasses(state: AuditState): HypotheticalPass[] {
+export function hypotheticalPasses(state: ScoreState): HypotheticalPass[] {
   return state.bySystem.flatMap(({ trial, standings }) =>
     Object.entries(standings)
       .filter(([, { corrected, hypothetical }]) => corrected !== hypothetical)
@@ -48,7 +47,7 @@ export function hypotheticalPasses(state: AuditState): HypotheticalPass[] {
         const noted = new Map(tags.filter(({ note }) => note).map((one) => [`${one.reviewer} ${one.tests}`, one.note]));
         return {
           ...{ trial: trial.id, task: trial.task, system: trial.system, metric, tested: !!test },
-          receipts: test?.comparison.receipts.map(({ id }) => id) ?? [],
+          receipts: test?.comparison.receipts?.map(({ id }) => id) ?? [],
           findings: named.length > 0 ? named : (test?.correction.own.map(({ id }) => id) ?? []),
           reviewers: unique(tags.map(({ reviewer }) => reviewer)),
           notes: unique([...noted.values()].flatMap((note) => note ?? [])),

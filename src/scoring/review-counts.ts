@@ -1,6 +1,6 @@
 import { outcomeOf } from '../audit/trial.js';
 import { reviewStateOf } from '../review/progress.js';
-import type { AuditState } from './state.js';
+import type { ScoreState } from './state.js';
 
 /** Of the population. */
 export interface ReviewCounts {
@@ -12,7 +12,7 @@ export interface ReviewCounts {
   passesRead: number;
 }
 
-export function reviewCounts({ byTask, selected, tags }: AuditState): ReviewCounts {
+export function reviewCounts({ byTask, selected, tags }: ScoreState): ReviewCounts {
   const failures = byTask.reduce((sum, { trial, count }) => sum + (outcomeOf(trial) === 'fail' ? count : 0), 0);
   const counts = { unreviewed: failures, disputed: 0, passesRead: 0 };
   for (const trial of selected.withIds(tags.judgedIds()).toArray()) {

@@ -15,7 +15,7 @@ import { type HypotheticalPass, hypotheticalPasses } from './hypotheticals.js';
 import { type MeasureRow, measureRows, notesOnMeasures, type Trend, trendsOf } from './measures.js';
 import type { Reason, ScoredTrial } from './outcomes.js';
 import { reviewCounts } from './review-counts.js';
-import { type AuditState, correctionBehind, deriveState } from './state.js';
+import { correctionBehind, deriveScoreState, type ScoreState } from './state.js';
 import { type ScoreRow, scoreRows } from './table.js';
 import { harnessFaults, type Tally, tallyTasks } from './tally.js';
 import { VALID_MEANING, voidedTrials, voidWarnings } from './voids.js';
@@ -78,11 +78,11 @@ const OBSTACLES: Reason[] = [
 ];
 
 export async function score(audit: Audit): Promise<Scores> {
-  return scoresOf(audit, await deriveState(audit));
+  return scoresOf(audit, await deriveScoreState(audit));
 }
 
 /** Warns of a finding that a reviewer's latest tag names, and whose folder was renamed or removed by hand. */
-function goneFindings(audit: Audit, { tagged, tags }: AuditState): string[] {
+function goneFindings(audit: Audit, { tagged, tags }: ScoreState): string[] {
   const named = tagged.flatMap((trial) =>
     [...new Map(tags.counted(trial).map((record) => [record.reviewer, record])).values()].flatMap((record) =>
       record.finding && !tags.findingOf(trial, record) ? { task: trial.task, id: record.finding } : [],
@@ -98,7 +98,7 @@ function goneFindings(audit: Audit, { tagged, tags }: AuditState): string[] {
   );
 }
 
-export function scoresOf(audit: Audit, state: AuditState): Scores {
+export function scoresOf(audit: Audit, state: ScoreState): Scores {
   const changes = (wanted: (change: Pick<TrialChange, 'reason' | 'tag'>) => boolean): TrialChange[] =>
     state.bySystem.flatMap(({ trial, standings }) =>
       Object.entries(standings)
@@ -167,17 +167,15 @@ export function scoredParts(audit: Audit, trials: readonly ScoredTrial[]): Score
 }
 
 /** The population's trials with a change for which nothing was executed. */
-export function changedByRegrade(state: AuditState): string[] {
+export function changedByRegrade(state: ScoreState): string[] {
   return state.bySystem
     .filter(({ trial, standings }) =>
-      Object.values(standings).some(
-        (one) => one.reason === 'changed' && correctionBehind(state, trial, one)?.gate?.setting.kind === 'regrade',
-      ),
+      Object.values(standings).some((one) => one.reason === 'changed' && correctionBehind(state, trial, one)?.regraded),
     )
     .map(({ trial }) => trial.id);
 }
 
-function notesOf(state: AuditState, modelLabelled: boolean): string[] {
+function notesOf(state: ScoreState, modelLabelled: boolean): string[] {
   const { unreviewed, disputed } = reviewCounts(state);
   const ofUncounted = (['tag', 'void'] as const).map((question) => {
     const { length } = state.selected
@@ -216,7 +214,7 @@ function notesOf(state: AuditState, modelLabelled: boolean): string[] {
   return notes.filter((note) => note !== false);
 }
 
-function notesOnUnfinished({ findingStates }: AuditState, awaitingReview: readonly TrialChange[]): string[] {
+function notesOnUnfinished({ findingStates }: ScoreState, awaitingReview: readonly TrialChange[]): string[] {
   const awaiting = unique(awaitingReview.map(({ trial }) => trial));
   const ofFindings = ['unverified', 'rejected'].flatMap((wanted) => {
     const names = unique(

@@ -2,16 +2,17 @@ import { unmatchedPatterns } from '../audit/population.js';
 import { outcomeOf, type TrialSummary, type Verdicts } from '../audit/trial.js';
 import { CAUSES, type Finding, readFindings } from '../corrections/finding.js';
 import { withoutIdleCopies } from '../planning/archived-logs.js';
-import { assessCorrections, type Correction } from '../planning/corrections.js';
+import { type Assessor, assessCorrections, summariseCorrections } from '../planning/assessments.js';
+import type { Correction, CorrectionSummary } from '../planning/corrections.js';
 import { type FindingState, findingStates } from '../planning/finding-states.js';
 import { populationOf } from '../review/queue.js';
 import { TagBook } from '../review/tag-book.js';
 import type { Audit } from '../store/audit.js';
+import { KeptResults } from '../store/kept-results.js';
 import { type Likeness, TrialSet } from '../store/trial-set.js';
-import { groupBy } from '../support/collections.js';
+import { groupBy, unique } from '../support/collections.js';
 import { once } from '../support/on-first-use.js';
 import { count, sample } from '../support/text.js';
-import { inputWarnings } from './input-warnings.js';
 import {
   type CountedTrial,
   excludedStanding,
@@ -21,12 +22,13 @@ import {
   type Tried,
 } from './outcomes.js';
 
-/** Everything that follows from an audit's files at one moment. None of it is ever stored. */
-export interface AuditState {
+/** Everything that follows from an audit's files at one moment. */
+export interface AuditState<C extends CorrectionSummary = Correction> {
   tags: TagBook;
   findings: Finding[];
   findingStates: FindingState[];
-  corrections: Correction[];
+  corrections: C[];
+  correctionsOf(task: string): C[];
   /** Every ingested trial. Like `population`, it is listed on first use. */
   readonly trials: TrialSummary[];
   ingested: number;
@@ -49,25 +51,49 @@ export interface AuditState {
   warnings: string[];
 }
 
+/** The state without receipts, which is all that scores need. */
+export type ScoreState = AuditState<CorrectionSummary>;
+
 /** With `task`, only that task's findings and trials are looked at. `supposing` stands in for the findings on disk. */
-export async function deriveState(
+interface StateScope {
+  task?: string;
+  supposing?: Finding[];
+}
+
+/** From the files alone. */
+export function deriveState(audit: Audit, scope: StateScope = {}): Promise<AuditState> {
+  return derive(audit, scope, assessCorrections);
+}
+
+/** The same scores, with the index's help for the tasks of which nothing has changed. */
+export function deriveScoreState(audit: Audit, scope: StateScope = {}): Promise<ScoreState> {
+  return derive(audit, scope, summariseCorrections, new KeptResults(audit));
+}
+
+async function derive<C extends CorrectionSummary>(
   audit: Audit,
-  { task, supposing }: { task?: string; supposing?: Finding[] } = {},
-): Promise<AuditState> {
-  const tags = new TagBook(audit);
-  const all = supposing ?? withoutIdleCopies(audit, readFindings(audit));
+  { task, supposing }: StateScope,
+  assessor: Assessor<C>,
+  results?: KeptResults,
+): Promise<AuditState<C>> {
+  const stored = readFindings(audit);
+  const tags = new TagBook(audit, stored);
+  const all = supposing ?? (await withoutIdleCopies(audit, stored, results));
   const findings = all.filter((finding) => task === undefined || finding.task === task);
-  const state = stateOf(audit, { tags, findings, corrections: await assessCorrections(audit, findings, tags) }, task);
-  state.warnings = [...state.warnings, ...(await inputWarnings(audit, state.corrections))];
+  const state = stateOf(audit, { tags, findings, corrections: await assessor(audit, findings, tags) }, task);
+  const edited = audit.editedSources.map(
+    ({ path }) => `${path} has changed since it was read, so these results may be out of date. Run "rescore ingest".`,
+  );
+  state.warnings = [...state.warnings, ...edited, ...unique(state.corrections.flatMap(({ warning }) => warning ?? []))];
   return state;
 }
 
 /** The state that follows from corrections that were assessed already. */
-export function stateOf(
+export function stateOf<C extends CorrectionSummary>(
   audit: Audit,
-  { tags, findings, corrections }: Pick<AuditState, 'tags' | 'findings' | 'corrections'>,
+  { tags, findings, corrections }: Pick<AuditState<C>, 'tags' | 'findings' | 'corrections'>,
   task?: string,
-): AuditState {
+): AuditState<C> {
   const all = task === undefined ? audit.catalog.trialSet() : TrialSet.of(audit.catalog.trialsOfTask(task));
   const [defects, ambiguities] = [lookup(corrections, 'defects'), lookup(corrections, 'ambiguities')];
   const causes = lookup(corrections, ...CAUSES);
@@ -85,7 +111,7 @@ export function stateOf(
     }
     return standings;
   };
-  const [taggedIds, corrected] = [new Set(tags.taggedIds()), new Set(corrections.map((one) => one.task))];
+  const [taggedIds, corrected] = [new Set(tags.taggedIds()), groupBy(corrections, (one) => one.task)];
   const withTags = all.withIds(tags.taggedIds());
   const tagged = withTags.toArray();
   // With no tag and no correction, standings follow from the verdicts alone. That is most of a large archive.
@@ -114,6 +140,7 @@ export function stateOf(
     findings,
     findingStates: findingStates(findings, corrections),
     corrections,
+    correctionsOf: (id) => corrected.get(id) ?? [],
     get trials() {
       return trials();
     },
@@ -135,18 +162,18 @@ export function stateOf(
 }
 
 /** The correction that a standing's reason is about. */
-export function correctionBehind(
-  { corrections }: Pick<AuditState, 'corrections'>,
+export function correctionBehind<C extends CorrectionSummary>(
+  { correctionsOf }: AuditState<C>,
   trial: Pick<TrialSummary, 'task'>,
   { finding }: Pick<Standing, 'finding'>,
-): Correction | undefined {
-  const isIt = ({ purpose, own }: Correction): boolean =>
-    finding === undefined ? purpose === 'defects' : own.some(({ id }) => id === finding);
-  return corrections.find((one) => one.task === trial.task && isIt(one));
+): C | undefined {
+  return correctionsOf(trial.task).find(({ purpose, own }) =>
+    finding === undefined ? purpose === 'defects' : own.some(({ id }) => id === finding),
+  );
 }
 
 function lookup(
-  corrections: readonly Correction[],
+  corrections: readonly CorrectionSummary[],
   ...purposes: Correction['purpose'][]
 ): (trial: TrialSummary, metric: string) => Tried[] {
   const indexed = corrections

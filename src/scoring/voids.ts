@@ -4,7 +4,7 @@ import type { VoidJudgement } from '../review/judgement.js';
 import type { Audit } from '../store/audit.js';
 import { count, sample } from '../support/text.js';
 import type { ScoredTrial } from './outcomes.js';
-import type { AuditState } from './state.js';
+import type { ScoreState } from './state.js';
 
 export interface VoidedTrial extends ScoredTrial {
   because: VoidReason;
@@ -27,7 +27,7 @@ export function validOutcome(corrected: Verdict, judgement: VoidJudgement): Verd
 }
 
 /** The population's trials whose void counts, by id. */
-export function voidedTrials({ selected, tags, scored }: AuditState): VoidedTrial[] {
+export function voidedTrials({ selected, tags, scored }: ScoreState): VoidedTrial[] {
   return selected
     .withIds(tags.taggedIds('void'))
     .byId()
@@ -39,7 +39,7 @@ export function voidedTrials({ selected, tags, scored }: AuditState): VoidedTria
 }
 
 /** Voids that were recorded and no longer apply. */
-export function voidWarnings(audit: Audit, { tags }: AuditState): string[] {
+export function voidWarnings(audit: Audit, { tags }: ScoreState): string[] {
   const trials = tags.taggedIds('void').map((id) => ({ id, trial: audit.catalog.trial(id) }));
   const strays = trials.filter(({ trial }) => !trial).map(({ id }) => id);
   const lapsed = trials.filter(({ trial }) => trial && tags.records(trial, 'void').length === 0).map(({ id }) => id);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Submission, SubmissionRef } from '../audit/trial.js';
 import { canonicalJson, type Digest, digestOf, hexOf } from '../support/digest.js';
-import { unlessMissing, writeAtomically } from '../support/disk.js';
+import { readOwn, writeAtomically } from '../support/disk.js';
 import { digestOfTree, type FileTree, type Manifest, manifestOf, type TreeFile } from '../support/tree.js';
 
 export function refOf(submission: Submission): SubmissionRef {
@@ -31,14 +31,14 @@ export class Blobs {
     const digest = digestOf(content);
     const file = this.pathOf(digest);
     // Check that the file exists first: most blobs are new, and throwing an error is slow.
-    const stored = fs.existsSync(file) ? unlessMissing(() => fs.readFileSync(file)) : undefined;
+    const stored = fs.existsSync(file) ? readOwn(file) : undefined;
     if (!stored?.equals(Buffer.from(content))) writeAtomically(file, content, { ...options, staging: this.#folder });
     return digest;
   }
 
   get(digest: Digest): Buffer | undefined {
     if (!/^sha256:[0-9a-f]{64}$/.test(digest)) return undefined;
-    const content = unlessMissing(() => fs.readFileSync(this.pathOf(digest)));
+    const content = readOwn(this.pathOf(digest));
     return content && digestOf(content) === digest ? content : undefined;
   }
 

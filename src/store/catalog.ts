@@ -90,6 +90,7 @@ export class Catalog {
   }
 
   putSource(source: IngestedSource): void {
+    this.memos.forget(SUMMARIES_MEMO);
     this.#sql('INSERT OR REPLACE INTO sources VALUES (@name, @position, @signature, @format, @root, @problems)').run({
       ...source,
       root: portablePath(this.#workspace, source.root),
@@ -115,8 +116,14 @@ export class Catalog {
   }
 
   addTask(source: string, task: Task): void {
+    this.memos.forget(SUMMARIES_MEMO);
     const record = JSON.stringify({ ...task, path: portablePath(this.#workspace, task.path) });
     this.#sql('INSERT INTO tasks VALUES (?, ?, ?)').run(task.id, source, record);
+  }
+
+  /** Changes whenever a source, a task or a trial does. */
+  revision(): string {
+    return this.#packedSummaries().revision;
   }
 
   /** Every trial, in the order of ingest. */
@@ -182,10 +189,15 @@ export class Catalog {
   #packedSummaries(): PackedSummaries {
     const kept = this.memos.getBinary<PackedSummaries>(SUMMARIES_MEMO, PACKING_VERSION);
     if (kept) return kept;
-    const packed = packSummaries(this.#summaryRows());
-    // Without the lock, another command may have changed the trials since they were read.
-    if (this.#db.inTransaction) this.memos.putBinary(SUMMARIES_MEMO, PACKING_VERSION, packed);
-    return packed;
+    const packAndKeep = (): PackedSummaries => {
+      const packed = packSummaries(this.#summaryRows());
+      this.memos.putBinary(SUMMARIES_MEMO, PACKING_VERSION, packed);
+      return packed;
+    };
+    // Without the lock, another command could change the trials between the reading and the keeping.
+    return this.#db.inTransaction
+      ? packAndKeep()
+      : (this.memos.ifWritable(packAndKeep) ?? packSummaries(this.#summaryRows()));
   }
 
   *#summaryRows(): Generator<TrialSummary> {

@@ -6,7 +6,7 @@ import { migrations } from './migrations.js';
 
 export type Connection = Database.Database;
 
-const BUSY_WAIT_MS = 60_000;
+export const BUSY_WAIT_MS = 60_000;
 
 export function isBusy(error: unknown): boolean {
   return codeOf(error)?.startsWith('SQLITE_BUSY') ?? false;

@@ -1,14 +1,17 @@
 import v8 from 'node:v8';
 import type Database from 'better-sqlite3';
-import type { Connection } from './database.js';
+import { codeOf } from '../support/errors.js';
+import { BUSY_WAIT_MS, type Connection } from './database.js';
 
 /** Results that are slow to work out, each kept with a stamp of what it was worked out from. Any may be deleted. */
 export class Memos {
+  readonly #db: Connection;
   readonly #select: Database.Statement;
   readonly #insert: Database.Statement;
   readonly #delete: Database.Statement;
 
   constructor(db: Connection) {
+    this.#db = db;
     this.#select = db.prepare('SELECT value FROM memos WHERE key = ? AND stamp = ?').pluck();
     this.#insert = db.prepare('INSERT OR REPLACE INTO memos VALUES (?, ?, ?)');
     this.#delete = db.prepare('DELETE FROM memos WHERE key = ?');
@@ -36,6 +39,19 @@ export class Memos {
 
   putBinary(key: string, stamp: string, value: object): void {
     this.#insert.run(key, stamp, v8.serialize(value));
+  }
+
+  /** For a command that only reads. It does not wait for an ingest, nor fail on a full or read-only disk. */
+  ifWritable<T>(write: () => T): T | undefined {
+    this.#db.pragma('busy_timeout = 0');
+    try {
+      return this.#db.transaction(write).immediate();
+    } catch (error) {
+      if (!codeOf(error)?.startsWith('SQLITE_')) throw error;
+      return undefined;
+    } finally {
+      this.#db.pragma(`busy_timeout = ${BUSY_WAIT_MS}`);
+    }
   }
 
   forget(key: string): void {

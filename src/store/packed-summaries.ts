@@ -1,8 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import type { SubmissionRef, TrialSummary } from '../audit/trial.js';
 import { compareText } from '../support/text.js';
 
 /** Raise it whenever `PackedSummaries` changes. */
-export const PACKING_VERSION = '2';
+export const PACKING_VERSION = '3';
 
 /** What many trials have in common. */
 export type Cohort = Omit<TrialSummary, 'id' | 'task' | 'submission'> & { submissionKind?: SubmissionRef['kind'] };
@@ -15,6 +16,8 @@ interface Texts {
 
 /** Every trial's summary, by column. A row is a trial's place in the order of ingest. */
 export interface PackedSummaries {
+  /** New with every packing, and so whenever the catalog has changed. */
+  revision: string;
   tasks: string[];
   cohorts: Cohort[];
   ids: Texts;
@@ -50,6 +53,7 @@ export function packSummaries(trials: Iterable<TrialSummary>): PackedSummaries {
   }
   const submitted = digests.findLastIndex((digest) => digest !== '') + 1;
   return {
+    revision: randomUUID(),
     tasks: [...tasks.keys()],
     cohorts: [...cohorts.keys()].map((cohort) => JSON.parse(cohort)),
     ids: textsOf(ids),

@@ -5,6 +5,7 @@ import { type Digest, digestOfValue, hexOf } from '../support/digest.js';
 import { fileNameFor, idFromFileName, listFolder, writeAtomically } from '../support/disk.js';
 import { checkVersion, UserError } from '../support/errors.js';
 import { isObject, parseJson } from '../support/json.js';
+import { noteRead } from '../support/reads.js';
 import { compareText } from '../support/text.js';
 
 /** Says what a task's environment turned out to be, so that scores can be derived where no engine is at hand. */
@@ -88,6 +89,7 @@ function readSealed<T>(folder: string): T[] {
   const names = listFolder(folder).filter(({ name }) => name.endsWith('.json') && !name.startsWith('.'));
   return names.map(({ name }) => {
     const file = path.join(folder, name);
+    noteRead(file);
     const record = parseJson(fs.readFileSync(file), file);
     const { id, ...fields } = isObject(record) ? record : { id: undefined };
     checkVersion(file, (fields as { version?: unknown }).version, RECEIPT_VERSION);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { isMissingFile, UserError } from './errors.js';
 import { unfinishedPath } from './leftovers.js';
 import { limits } from './limits.js';
+import { noteRead } from './reads.js';
 import { compareText } from './text.js';
 
 /** Whether a slash-separated path stays below the folder that it is joined to, on any platform. */
@@ -36,6 +37,7 @@ export function idFromFileName(name: string): string {
 }
 
 export function isFolder(target: string): boolean {
+  noteRead(target);
   return unlessMissing(() => fs.statSync(target))?.isDirectory() ?? false;
 }
 
@@ -50,19 +52,28 @@ export function unlessMissing<T>(read: () => T): T | undefined {
 
 /** A folder's entries in a fixed order; none if it does not exist. */
 export function listFolder(folder: string): fs.Dirent[] {
+  noteRead(folder);
   const entries = unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
   return entries.sort((a, b) => compareText(a.name, b.name));
 }
 
 /** Resolves a path in an untrusted folder, refusing links that lead out of it. Undefined if nothing is there. */
 export function resolveInside(root: string, relative: string): string | undefined {
-  const real = unlessMissing(() => fs.realpathSync.native(path.join(root, relative)));
+  const given = path.join(root, relative);
+  noteRead(given);
+  const real = unlessMissing(() => fs.realpathSync.native(given));
   // A real path has no `..` in it, so its start settles the usual case.
   if (real === undefined || (path.isAbsolute(root) && real.startsWith(root + path.sep))) return real;
   if (!isInside(root, real) && !isInside(fs.realpathSync.native(root), real)) {
-    throw new UserError(`${path.join(root, relative)} leads outside ${root}, so it is not read.`);
+    throw new UserError(`${given} leads outside ${root}, so it is not read.`);
   }
   return real;
+}
+
+/** Reads a file of the audit's own. Undefined if it is missing. */
+export function readOwn(file: string): Buffer | undefined {
+  noteRead(file);
+  return unlessMissing(() => fs.readFileSync(file));
 }
 
 /** Reads a regular file of an untrusted folder. Undefined if it is missing. */

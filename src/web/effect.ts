@@ -1,12 +1,11 @@
-import type { Finding } from '../corrections/finding.js';
-import { readFindings } from '../corrections/finding.js';
-import { assessCorrections } from '../planning/corrections.js';
+import { type Finding, findFinding } from '../corrections/finding.js';
+import { assessCorrections } from '../planning/assessments.js';
 import type { Grid } from '../publish/escape.js';
+import { populationOf } from '../review/queue.js';
 import { percent, points } from '../scoring/rates.js';
-import { type Scores, scoresOf } from '../scoring/score.js';
-import { stateOf } from '../scoring/state.js';
-import { groupBy, unique } from '../support/collections.js';
+import { type ScoreState, stateOf } from '../scoring/state.js';
 import type { ServedAudit } from './served-audit.js';
+import type { TotalRow } from './totals.js';
 
 /** The table on either side of one finding. A draft is counted as if it were accepted. */
 export interface Effect {
@@ -15,25 +14,22 @@ export interface Effect {
   awaiting: string[];
 }
 
-/** Only the finding's own task is assessed anew. The others give the totals, and are assessed once until they change. */
-export async function effectOf(served: ServedAudit, finding: Finding): Promise<Effect> {
+/** Only the finding's own tasks are assessed anew. */
+export async function effectOf(served: ServedAudit, name: string): Promise<Effect> {
   const { audit } = served;
-  const [all, tags] = [readFindings(audit), served.freshTags()];
+  const now = served.fresh();
+  const { findings: all, tags } = now;
+  const finding = findFinding(audit, name, all);
   const isIt = ({ file }: Finding): boolean => file === finding.file;
   const tasks = new Set(all.filter(isIt).map(({ task }) => task));
   const own = all.filter(({ task }) => tasks.has(task));
-  const rest = groupBy(
-    all.filter(({ task }) => !tasks.has(task)),
-    ({ task }) => task,
-  );
-  const settled = await Promise.all([...rest].map(([task, findings]) => served.assessed(task, findings, tags)));
-  const scoresSupposing = async (findings: Finding[]): Promise<Scores> => {
-    const parts = [...settled, { findings, corrections: await assessCorrections(audit, findings, tags) }];
-    const corrections = parts.flatMap((part) => part.corrections);
-    return scoresOf(audit, stateOf(audit, { tags, findings: parts.flatMap((part) => part.findings), corrections }));
+  const supposing = async (findings: Finding[]): Promise<{ state: ScoreState; rows: TotalRow[] }> => {
+    const corrections = await assessCorrections(audit, findings, tags);
+    const state = stateOf(audit, { tags, findings, corrections }, tasks.size === 1 ? finding.task : undefined);
+    return { state, rows: await served.totals.rows(now, new Map([...tasks].map((task) => [task, state]))) };
   };
-  const before = await scoresSupposing(own.filter((other) => !isIt(other)));
-  const after = await scoresSupposing(own.map((other) => (isIt(other) ? { ...other, status: 'accepted' } : other)));
+  const before = await supposing(own.filter((other) => !isIt(other)));
+  const after = await supposing(own.map((other) => (isIt(other) ? { ...other, status: 'accepted' } : other)));
 
   const isAmbiguity = finding.kind === 'ambiguity';
   const moving = isAmbiguity ? 'testedHypotheticalPasses' : 'correctedPasses';
@@ -50,9 +46,13 @@ export async function effectOf(served: ServedAudit, finding: Finding): Promise<E
   const columns = isAmbiguity
     ? ['Corrected', 'Hypothetical', 'Tested hypothetical without it']
     : ['Archived', 'Corrected without it'];
-  const awaiting = after.awaitingReview.filter(({ task }) => task === finding.task);
+  const awaiting = populationOf(audit, audit.catalog.trialsOfTask(finding.task)).filter(
+    (trial) =>
+      trial.exclusion === undefined &&
+      Object.values(after.state.scored(trial).standings).some(({ reason }) => reason === 'awaiting-review'),
+  );
   return {
     table: { head: ['System', ...columns, 'With it', 'Change'], rows, textColumns: 1 },
-    awaiting: unique(awaiting.map(({ trial }) => trial)),
+    awaiting: awaiting.map(({ id }) => id),
   };
 }

@@ -117,7 +117,7 @@ function queriesOf(served: ServedAudit) {
       readFindings(audit).flatMap(({ id, title, kind, ...rest }) => (rest.task === task ? { id, title, kind } : [])),
     finding: (params: Params) => findingView(audit, findingIn(params)),
     file: (params: Params) => editableFile(audit, findingIn(params), params.file, params.others === 'with'),
-    effect: (params: Params) => effectOf(served, findingIn(params)),
+    effect: ({ finding = '' }: Params) => effectOf(served, finding),
     preview: (params: Params) =>
       previewEffect(
         audit,

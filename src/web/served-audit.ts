@@ -1,20 +1,20 @@
 import path from 'node:path';
 import type { TrialSummary } from '../audit/trial.js';
-import type { Finding } from '../corrections/finding.js';
-import { assessCorrections } from '../planning/corrections.js';
+import { ALL_TASKS, type Finding, readFindings } from '../corrections/finding.js';
 import { TagBook } from '../review/tag-book.js';
 import type { Reviewer } from '../review/tag-log.js';
 import { type ReviewerOptions, reviewerOf } from '../review/tagging.js';
-import type { AuditState } from '../scoring/state.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
-import { digestOfValue } from '../support/digest.js';
-import { fileNameFor } from '../support/disk.js';
+import { digestOf, digestOfValue } from '../support/digest.js';
+import { fileNameFor, listFolder } from '../support/disk.js';
+import { once } from '../support/on-first-use.js';
 import { Recent } from '../support/recent.js';
 import { TaskReader } from '../triage/views.js';
 import { BackgroundRerun } from './background-rerun.js';
 import type { PagedLog } from './evidence/log.js';
 import { diskStamp } from './stamps.js';
+import { Totals } from './totals.js';
 import { BackgroundTriage } from './triage.js';
 
 export interface ServeOptions extends ReviewerOptions {
@@ -31,8 +31,6 @@ export interface TaskAtHand {
   problems: string[];
 }
 
-type AssessedTask = Pick<AuditState, 'findings' | 'corrections'>;
-
 /** An audit as served to one reviewer, with the caches that keep requests quick. */
 export class ServedAudit {
   readonly audit: Audit;
@@ -40,10 +38,11 @@ export class ServedAudit {
   readonly blind: boolean;
   readonly triage: BackgroundTriage;
   readonly runner: BackgroundRerun;
+  readonly totals: Totals;
   readonly logs = new Recent<PagedLog | undefined>(3);
   readonly #tasks = new Recent<Promise<TaskAtHand>>(12);
-  readonly #assessed = new Map<string, AssessedTask & { stamp: string }>();
-  #findings: string | undefined;
+  #findings: { revision: string; read: () => Finding[] } | undefined;
+  #stampOfTask: (task: string) => string = () => '';
   #tags: { revision: string; book: TagBook } | undefined;
   #trials: Map<string, TrialSummary> | undefined;
 
@@ -51,6 +50,7 @@ export class ServedAudit {
     this.audit = audit;
     this.reviewer = reviewerOf(audit, options);
     this.blind = options.blind ?? false;
+    this.totals = new Totals(audit);
     this.triage = new BackgroundTriage(audit);
     // A rerun may have read whole files from the environment.
     this.runner = new BackgroundRerun(audit, options, ({ task, trial }) => {
@@ -74,35 +74,24 @@ export class ServedAudit {
   /** Changes whenever a finding, one of its files or a task's receipts do. */
   findingsRevision(): string {
     const { corrections, runs } = this.audit.paths;
-    const revision = digestOfValue([diskStamp(corrections, 4), diskStamp(runs, 1)]);
+    const stampsIn = (folder: string, depth: number): Map<string, string> =>
+      new Map(listFolder(folder).map(({ name }) => [name, diskStamp(path.join(folder, name), depth)]));
+    const [ofFindings, ofRuns] = [stampsIn(corrections, 3), stampsIn(runs, 0)];
+    const revision = digestOf([...ofFindings].join());
     // What a tag counts for, and the name of its finding, follow the findings.
-    if (revision !== this.#findings) this.#tags = undefined;
-    this.#findings = revision;
-    return revision;
+    if (revision !== this.#findings?.revision) {
+      this.#tags = undefined;
+      this.#findings = { revision, read: once(() => readFindings(this.audit)) };
+    }
+    this.#stampOfTask = (task) =>
+      [ofFindings.get(fileNameFor(task)), ofFindings.get(ALL_TASKS), ofRuns.get(fileNameFor(task))].join();
+    return digestOf(revision + [...ofRuns].join());
   }
 
-  /** As `tags`, after a look at the findings too. */
-  freshTags(): TagBook {
+  /** The findings and tags as they are on disk, with a stamp of each task's files of findings and receipts. */
+  fresh(): { findings: Finding[]; tags: TagBook; stampOfTask: (task: string) => string } {
     this.findingsRevision();
-    return this.tags();
-  }
-
-  /** A task's corrections, assessed again only when its findings, tags or receipts or the settings have changed. */
-  async assessed(task: string, findings: Finding[], tags: TagBook): Promise<AssessedTask> {
-    const { settings, runs } = this.audit.paths;
-    const stamp = digestOfValue([
-      [diskStamp(settings), diskStamp(path.join(runs, fileNameFor(task)), 2)],
-      findings.map(({ file }) => [file, diskStamp(path.dirname(file), 3)]),
-      tags.taggedIds().flatMap((id) => {
-        const trial = this.trials().get(id);
-        return trial?.task === task ? tags.records(trial).map((record) => record.id) : [];
-      }),
-    ]);
-    const known = this.#assessed.get(task);
-    if (known?.stamp === stamp) return known;
-    const assessed = { stamp, findings, corrections: await assessCorrections(this.audit, findings, tags) };
-    this.#assessed.set(task, assessed);
-    return assessed;
+    return { findings: this.#findings?.read() ?? [], tags: this.tags(), stampOfTask: this.#stampOfTask };
   }
 
   tags(): TagBook {
@@ -138,7 +127,8 @@ export class ServedAudit {
     this.audit.reloadSettings();
     this.#trials = undefined;
     this.#tasks.clear();
-    this.#assessed.clear();
+    this.#findings = undefined;
+    this.totals.forget();
     this.logs.clear();
   }
 

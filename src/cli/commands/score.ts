@@ -1,7 +1,7 @@
 import { scoresCsv, scoresMarkdown } from '../../publish/score-table.js';
 import { scoresJson } from '../../publish/scores-json.js';
 import { scoresOf } from '../../scoring/score.js';
-import { deriveState } from '../../scoring/state.js';
+import { deriveScoreState } from '../../scoring/state.js';
 import { attemptWarnings } from '../../scoring/statistics/unequal-attempts.js';
 import { defineCommand, textOption } from '../command.js';
 import { emit, note, warn } from '../output.js';
@@ -17,7 +17,7 @@ export default defineCommand(
       .example('$0 score --format csv > scores.csv', 'Save the table'),
   async (args) => {
     const scores = await withAudit(args, async (audit) => {
-      const state = await deriveState(audit);
+      const state = await deriveScoreState(audit);
       warn(attemptWarnings(audit, state));
       return scoresOf(audit, state);
     });

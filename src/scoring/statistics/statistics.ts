@@ -6,7 +6,7 @@ import { UserError } from '../../support/errors.js';
 import { compareText, didYouMean } from '../../support/text.js';
 import type { ScoredTrial } from '../outcomes.js';
 import type { Scores } from '../score.js';
-import type { AuditState } from '../state.js';
+import type { ScoreState } from '../state.js';
 import type { Resampling } from './bootstrap.js';
 import { fewTasks, mixedVersions, type ReviewShare, reviewShareOf, unevenReview, unscoredTasks } from './cautions.js';
 import { type CitedComparison, compareCited } from './cited.js';
@@ -67,7 +67,7 @@ export interface StatisticsInput {
 /** `overrides` outrank the `[report]` table of `audit.toml`. */
 export function statisticsOf(
   audit: Audit,
-  state: AuditState,
+  state: ScoreState,
   scores: Scores,
   overrides: ReportSettings = {},
 ): Statistics {

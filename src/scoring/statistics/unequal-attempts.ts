@@ -2,7 +2,7 @@ import type { TrialSummary } from '../../audit/trial.js';
 import type { Audit } from '../../store/audit.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { compareText, sample } from '../../support/text.js';
-import type { AuditState } from '../state.js';
+import type { ScoreState } from '../state.js';
 import { type Count, type Counting, unitOf } from './counts.js';
 import type { ComparableSystems } from './groups.js';
 import { passAtK } from './pass-at-k.js';
@@ -64,7 +64,7 @@ export function unequalAttempts({ entrants }: ComparableSystems, measure: Counti
 /**
  * Warns that a run pooled with retries of its failures has a biased score. It is shown even without other statistics.
  */
-export function attemptWarnings(audit: Audit, { selected, bySystem }: AuditState): string[] {
+export function attemptWarnings(audit: Audit, { selected, bySystem }: ScoreState): string[] {
   const excluded = audit.settings.population.excluded ?? 'omit';
   const examples = groupBy(bySystem, ({ trial }) => trial.system);
   const places = new Map<string, number>();

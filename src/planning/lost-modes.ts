@@ -1,28 +1,19 @@
+import type { Receipt } from '../audit/run.js';
 import { HIDDEN } from '../audit/task.js';
-import type { Correction } from '../planning/corrections.js';
-import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { sample } from '../support/text.js';
-import { LoadedTask } from '../tasks/loaded-task.js';
+import type { LoadedTask } from '../tasks/loaded-task.js';
 
-/** Changes to an audit's inputs that its score would otherwise hide. */
-export async function inputWarnings(audit: Audit, corrections: readonly Correction[]): Promise<string[]> {
-  const warnings = audit.editedSources.map(
-    ({ path }) => `${path} has changed since it was read, so these results may be out of date. Run "rescore ingest".`,
+/** A warning, where a task's runs have stopped counting only because a copy lost the modes of its files. */
+export function lostModes(loaded: LoadedTask, receipts: readonly Receipt[]): string | undefined {
+  const ran = new Set(receipts.map(({ inputs }) => inputs.evaluator));
+  const names = ran.size === 0 || ran.has(loaded.original) ? [] : withOtherModes(loaded, ran);
+  if (names.length === 0) return undefined;
+  return (
+    `The runs of ${loaded.task.id} no longer count, because the executable bit of ${sample(names)} has changed, as it ` +
+    'does in a zip file or on a Windows disk. Restore it with chmod or from git, or run "rescore rerun".'
   );
-  const gates = new Map(corrections.flatMap(({ task, gate }) => (gate ? [[task, gate]] : [])));
-  for (const [task, { receipts, original }] of gates) {
-    const ran = new Set(receipts.map(({ inputs }) => inputs.evaluator));
-    if (ran.size === 0 || ran.has(original)) continue;
-    const names = withOtherModes(await LoadedTask.open(audit, task), ran);
-    if (names.length === 0) continue;
-    warnings.push(
-      `The runs of ${task} no longer count, because the executable bit of ${sample(names)} has changed, as it does in ` +
-        'a zip file or on a Windows disk. Restore it with chmod or from git, or run "rescore rerun".',
-    );
-  }
-  return warnings;
 }
 
 /** Each choice among this many scripts is tried. */

@@ -1,0 +1,86 @@
+import { type Finding, meetsTheGate } from '../corrections/finding.js';
+import { BUILT_IN_FORMATS } from '../formats/names.js';
+import type { TagBook } from '../review/tag-book.js';
+import type { Audit } from '../store/audit.js';
+import { KeptResults } from '../store/kept-results.js';
+import { groupBy, unique } from '../support/collections.js';
+import { type Digest, digestOf } from '../support/digest.js';
+import { noteRead } from '../support/reads.js';
+import { type Identified, identify } from '../tasks/identify.js';
+import type { AssessedTask } from './assess-task.js';
+import { type Combination, combinationsOf } from './combinations.js';
+import type { Correction, CorrectionSummary } from './corrections.js';
+
+/** Gives the corrections of some findings, in the order of their tasks. */
+export type Assessor<C extends CorrectionSummary> = (
+  audit: Audit,
+  findings: readonly Finding[],
+  tags: TagBook,
+) => Promise<C[]>;
+
+// Loaded only when needed, since it brings in every format.
+const assessor = () => import('./assess-task.js');
+
+const gatedByTask = (findings: readonly Finding[]) => groupBy(findings.filter(meetsTheGate), ({ task }) => task);
+
+/** From the files alone. Whatever is published or verified comes from here. */
+export const assessCorrections: Assessor<Correction> = async (audit, findings, tags) => {
+  const assessed = [...gatedByTask(findings)].map(async ([task, own]) =>
+    (await assessor()).assessTask(audit, task, own, tags),
+  );
+  return (await Promise.all(assessed)).flatMap(({ corrections }) => corrections);
+};
+
+/** What the index keeps of a task, with the two inputs that are no files of the task's own. */
+interface KeptAssessment {
+  corrections: Omit<CorrectionSummary, keyof Combination>[];
+  /** The trials whose tags bear on it, and the digest of those tags. */
+  trials: string[];
+  tags: Digest;
+  identified?: Identified;
+}
+
+/** The same answer in brief. A task is assessed again only when something that its assessment read has changed. */
+export const summariseCorrections: Assessor<CorrectionSummary> = async (audit, findings, tags) => {
+  const results = new KeptResults(audit);
+  const summaries: CorrectionSummary[] = [];
+  // One task at a time, so that each notes only its own files, and only its receipts are in memory.
+  for (const [task, own] of gatedByTask(findings)) {
+    const digestOfTags = (trials: readonly string[]): Digest => digestOf(tags.textOn(task, trials));
+    const { corrections } = await results.obtain<KeptAssessment>(
+      `assessment ${task}`,
+      own,
+      async () => keptOf(await (await assessor()).assessTask(audit, task, own, tags), digestOfTags),
+      async ({ trials, tags: digest, identified }) =>
+        digest === digestOfTags(trials) && (!identified || identified.present === (await identify(audit, identified))),
+    );
+    for (const [index, combination] of combinationsOf(task, own).entries())
+      summaries.push({ ...combination, ...(corrections[index] as KeptAssessment['corrections'][number]) });
+  }
+  return summaries;
+};
+
+function keptOf(
+  { corrections, receipts, loaded }: AssessedTask,
+  digestOfTags: (trials: readonly string[]) => Digest,
+): { value: KeptAssessment; keep: boolean } {
+  const present = loaded?.trials ?? [];
+  const trials = unique([...present.map(({ id }) => id), ...receipts.flatMap(({ subject }) => subject?.name ?? [])]);
+  // Some formats read a part of one large file.
+  if (loaded) noteRead(loaded.task.path);
+  const value = { corrections: corrections.map(inBrief), trials, tags: digestOfTags(trials) };
+  return {
+    value: { ...value, identified: loaded?.environment?.identified },
+    // A plug-in's format may read anything.
+    keep: !!loaded && [loaded.task, ...present].every(({ format }) => BUILT_IN_FORMATS.includes(format)),
+  };
+}
+
+function inBrief(correction: Correction): KeptAssessment['corrections'][number] {
+  const { state, faults, notes, ineffective, error, environment, regraded, hasReceipts, warning } = correction;
+  const trials = correction.trials.map(({ trial, metric, state, detail, otherTestsTagged, underSteps, ...rest }) => ({
+    ...{ trial, metric, state, detail, otherTestsTagged, underSteps },
+    receipts: rest.tag === 'ambiguity' ? rest.receipts.map(({ id }) => ({ id })) : undefined,
+  }));
+  return { state, faults, notes, ineffective, error, environment, regraded, hasReceipts, warning, trials };
+}
