@@ -18,6 +18,8 @@ await build({
       output: {
         entryFileNames: ({ name }) => (name === 'main' ? 'cli/main.js' : 'command/[name].js'),
         chunkFileNames: 'command/[name]-[hash].js',
+        // One file holds these and all that they import, which most other commands need too.
+        codeSplitting: { groups: [{ name: 'core', test: /dist.cli.(program|commands.score|commands.status)\.js$/ }] },
       },
     },
   },

@@ -40,41 +40,43 @@ function run(workspace: string, ...args: string[]): Used & { stdout: string } {
   return { seconds: (userCPUTime + systemCPUTime) / 1e6, mebibytes: maxRSS / 1024, stdout: output[1] };
 }
 
-function measure(build: string, workspace: string, findings: string): Record<string, Used> {
-  if (!fs.existsSync(workspace))
-    execFileSync(process.execPath, ['--import', 'tsx', here('make.ts'), build, workspace, findings], {
-      stdio: 'inherit',
-    });
-  const command = (...args: string[]): Used => run(workspace, path.join(build, 'dist/cli/main.js'), ...args);
-  const used: Record<string, Used> = {};
-  if (isWanted('status')) {
-    // As after a pull, when nothing is known to be unchanged.
-    execFileSync('find', ['audits/main/runs', '-type', 'd', '-exec', 'touch', '{}', '+'], { cwd: workspace });
-    execFileSync('sleep', ['2.1']);
-    used['first status'] = command('status');
-  }
-  for (const args of [['status'], ['score'], ['report'], ['issues'], ['verify', 'reports/main/bundle']]) {
-    if (!isWanted(args[0])) continue;
-    const rounds = Array.from({ length: Number(values.rounds) }, () => command(...args));
-    const mebibytes = Math.max(...rounds.map((one) => one.mebibytes));
-    used[args[0]] = { seconds: median(rounds.map(({ seconds }) => seconds)), mebibytes };
-  }
-  if (!isWanted('page')) return used;
-  const { stdout, mebibytes } = run(workspace, here('page.mjs'), build, workspace, values.rounds);
-  for (const [name, times] of Object.entries<number[]>(JSON.parse(stdout)))
-    used[`page: ${name}`] = { seconds: median(times), mebibytes };
-  return used;
+function commandOf(build: string, workspace: string, ...args: string[]): () => Used {
+  return () => run(workspace, path.join(build, 'dist/cli/main.js'), ...args);
+}
+
+function print(name: string, [ours, theirs]: Used[][]): void {
+  const secondsOf = (rounds: Used[]): number => median(rounds.map(({ seconds }) => seconds));
+  const text = (rounds: Used[]): string =>
+    `${secondsOf(rounds).toFixed(2)} s, ${Math.max(...rounds.map((one) => one.mebibytes)).toFixed(0)} MiB`.padEnd(20);
+  const compared = theirs && `against ${text(theirs)}ratio ${(secondsOf(ours) / secondsOf(theirs)).toFixed(3)}`;
+  console.log(`  ${name.padEnd(14)}${text(ours)}${compared ?? ''}`);
+}
+
+/** The builds take turns, so that a busy moment slows both. */
+function time(name: string, commands: (() => Used)[], rounds = Number(values.rounds)): void {
+  const turns = Array.from({ length: rounds }, () => commands.map((command) => command()));
+  print(name, commands.map((_command, index) => turns.map((turn) => turn[index])));
 }
 
 for (const findings of values.findings.split(',')) {
-  const [ours, theirs] = Object.entries(builds).map(([name, build]) =>
-    measure(build, path.join(folder, `${name}-${findings}`), findings),
-  );
-  const text = ({ seconds, mebibytes }: Used): string =>
-    `${seconds.toFixed(2)} s, ${mebibytes.toFixed(0)} MiB`.padEnd(20);
   console.log(`${findings} findings`);
-  for (const [name, used] of Object.entries(ours)) {
-    const compared = theirs && `against ${text(theirs[name])}ratio ${(used.seconds / theirs[name].seconds).toFixed(3)}`;
-    console.log(`  ${name.padEnd(14)}${text(used)}${compared ?? ''}`);
+  const audits = Object.entries(builds).map(([name, build]) => [build, path.join(folder, `${name}-${findings}`)]);
+  for (const [build, workspace] of audits.filter(([, one]) => !fs.existsSync(one)))
+    execFileSync(process.execPath, ['--import', 'tsx', here('make.ts'), build, workspace, findings]);
+  const commands = (...args: string[]) => audits.map(([build, workspace]) => commandOf(build, workspace, ...args));
+
+  if (isWanted('status')) {
+    // As after a pull, when no task is known to be unchanged.
+    for (const [, cwd] of audits) execFileSync('bash', ['-c', 'touch audits/main/runs/*; sleep 2.1'], { cwd });
+    time('first status', commands('status'), 1);
   }
+  for (const args of [['status'], ['score'], ['report'], ['issues'], ['verify', 'reports/main/bundle']])
+    if (isWanted(args[0])) time(args[0], commands(...args));
+  if (!isWanted('page')) continue;
+  const served = audits.map(([build, workspace]) => run(workspace, here('page.mjs'), build, workspace, values.rounds));
+  for (const name of ['scores', 'effect'])
+    print(
+      `page: ${name}`,
+      served.map(({ stdout, mebibytes }) => JSON.parse(stdout)[name].map((seconds) => ({ seconds, mebibytes }))),
+    );
 }
