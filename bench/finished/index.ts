@@ -55,7 +55,10 @@ function print(name: string, [ours, theirs]: Used[][]): void {
 /** The builds take turns, so that a busy moment slows both. */
 function time(name: string, commands: (() => Used)[], rounds = Number(values.rounds)): void {
   const turns = Array.from({ length: rounds }, () => commands.map((command) => command()));
-  print(name, commands.map((_command, index) => turns.map((turn) => turn[index])));
+  print(
+    name,
+    commands.map((_command, index) => turns.map((turn) => turn[index])),
+  );
 }
 
 for (const findings of values.findings.split(',')) {

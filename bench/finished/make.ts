@@ -1,4 +1,4 @@
-// make.ts BUILD WORKSPACE FINDINGS: writes a synthetic audit and finishes it with one build. Each task has 84 receipts.
+// make.ts BUILD WORKSPACE FINDINGS: writes a synthetic audit and finishes it with one build. Each task has 86 receipts.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -61,5 +61,6 @@ const audit = await rescore.openAudit({ workspace });
 await rescore.ingest(audit, [jobs], { tasks });
 rescore.recordTags(audit, tags, { reviewer: 'generator', reviewerKind: 'model' });
 await rescore.rerun(audit, { executor: 'process', jobs: 4 });
+await rescore.checkPatches(audit, { executor: 'process' });
 assert.equal((await rescore.score(audit)).changed.length, tags.filter(({ tag }) => tag === 'defect').length);
 audit.close();

@@ -29,7 +29,7 @@ export async function assessTask(
     const receipts = withFullInputs(audit, stored, loaded.environment?.request);
     const corrections = (await planCorrections(loaded, findings, tags, receipts)).map(assessPlanned);
     const warning = corrections.some(({ gate }) => gate) ? lostModes(loaded, receipts) : undefined;
-    return { corrections: corrections.map((one) => ({ ...one, warning })), receipts, loaded };
+    return { corrections: corrections.map((one) => ({ ...one, loaded, warning })), receipts, loaded };
   } catch (error) {
     return { corrections: failedCorrections(task, findings, error), receipts: stored };
   }

@@ -1,5 +1,5 @@
 import { type Finding, meetsTheGate } from '../corrections/finding.js';
-import { BUILT_IN_FORMATS } from '../formats/names.js';
+import { isBuiltIn } from '../formats/built-in.js';
 import type { TagBook } from '../review/tag-book.js';
 import type { Audit } from '../store/audit.js';
 import { KeptResults } from '../store/kept-results.js';
@@ -72,7 +72,7 @@ function keptOf(
   return {
     value: { ...value, identified: loaded?.environment?.identified },
     // A plug-in's format may read anything.
-    keep: !!loaded && [loaded.task, ...present].every(({ format }) => BUILT_IN_FORMATS.includes(format)),
+    keep: !!loaded && [loaded.task, ...present].every(({ format }) => isBuiltIn(format)),
   };
 }
 

@@ -4,6 +4,7 @@ import type { TrialComparison } from '../assessment/trials.js';
 import type { Receipt, ResolvedEnvironment } from '../audit/run.js';
 import type { Finding } from '../corrections/finding.js';
 import { UserError } from '../support/errors.js';
+import type { LoadedTask } from '../tasks/loaded-task.js';
 import { type Combination, combinationsOf } from './combinations.js';
 import type { PlannedCorrection } from './plan.js';
 
@@ -31,6 +32,8 @@ export interface CorrectionSummary extends Combination, Pick<Assessment, 'state'
 export interface Correction extends Omit<CorrectionSummary, 'trials'>, Assessment {
   /** Absent where the findings could not be applied. */
   gate?: GateInputs;
+  /** Its task as it was read, which holds the gate's evaluators and controls. Absent for a bundle's. */
+  loaded?: LoadedTask;
 }
 
 export function assessPlanned(planned: PlannedCorrection): Correction {

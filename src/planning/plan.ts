@@ -41,17 +41,19 @@ export async function planCorrections(
   return planned;
 }
 
+/** `trials` are those of a gate of the same kind, where one is at hand. */
 export async function replayInputsOf(
   loaded: LoadedTask,
   kind: Setting['kind'],
   tags: TagBook,
   receipts: readonly Receipt[],
+  trials?: ReplayInputs['trials'],
 ): Promise<ReplayInputs> {
-  const rawResults = kind === 'regrade' ? await rawResultsOf(loaded) : undefined;
+  const rawResults = kind === 'regrade' && !trials ? await rawResultsOf(loaded) : undefined;
   return {
     setting: loaded.setting(kind),
     original: loaded.original,
-    trials: gateTrialsOf(loaded.audit, loaded.trials, tags, rawResults && { rawResults, receipts }),
+    trials: trials ?? gateTrialsOf(loaded.audit, loaded.trials, tags, rawResults && { rawResults, receipts }),
     receipts,
     archivedFlaky: flakyInArchive(loaded.trials),
     sourceOf: sourceFinder(loaded, [loaded.original], receipts),

@@ -18,7 +18,7 @@ import type { Digest } from '../support/digest.js';
 import { UserError } from '../support/errors.js';
 import { compareText, count } from '../support/text.js';
 import type { FileTree } from '../support/tree.js';
-import { LoadedTask } from '../tasks/loaded-task.js';
+import { loadedTaskOf } from './loaded-task-of.js';
 import { type ObservedValues, type Quote, quotesOf } from './quotes.js';
 import { readableDiff } from './readable-diff.js';
 
@@ -90,7 +90,7 @@ async function reportForTask(audit: Audit, state: AuditState, finding: Finding):
   const findingState = state.findingStates.find(
     ({ task, id }) => task === finding.task && id === finding.id,
   ) as FindingState;
-  const correction = state.corrections.find(({ own }) => own.includes(finding));
+  const correction = state.correctionsOf(finding.task).find(({ own }) => own.includes(finding));
   const { explained, occurrences, changed, tested } = trialsOf(audit, state, finding);
   const failed = groupBy(
     explained.flatMap((trial) => trial.failing ?? []),
@@ -102,7 +102,7 @@ async function reportForTask(audit: Audit, state: AuditState, finding: Finding):
     state.tags.counted(trial).filter((tag) => (state.tags.findingOf(trial, tag) ?? finding.id) === finding.id),
   );
   const tests = ownTests(state, finding, tags, commonest.slice(0, 50));
-  const files = finding.cause ? undefined : await filesAround(audit, finding, correction);
+  const files = finding.cause ? undefined : await filesAround(audit, state, finding, correction);
 
   return {
     finding,
@@ -116,16 +116,14 @@ async function reportForTask(audit: Audit, state: AuditState, finding: Finding):
     controls: controlsOf(finding, correction),
     changed,
     tested,
-    regraded: correction?.gate?.setting.kind === 'regrade',
+    regraded: correction?.regraded ?? false,
     environment: correction?.environment,
   };
 }
 
 /** Those that its steps touch or its tags name or, if there are none, those that no other finding touches. */
 function ownTests(state: AuditState, finding: Finding, tags: readonly TagRecord[], tests: TestResult[]): TestResult[] {
-  const gates = state.corrections.flatMap(
-    ({ task, purpose, gate }) => (task === finding.task && purpose !== 'draft' && gate) || [],
-  );
+  const gates = state.correctionsOf(finding.task).flatMap(({ purpose, gate }) => (purpose !== 'draft' && gate) || []);
   const touching = new Map(tests.map(({ id }) => [id, gates.flatMap((gate) => gate.touching(id))]));
   const named = new Set(tags.flatMap((tag) => (tag.tag === finding.kind && tag.tests) || []));
   const own = tests.filter(({ id }) => named.has(id) || touching.get(id)?.includes(finding.id));
@@ -137,9 +135,8 @@ function trialsOf(
   state: AuditState,
   finding: Finding,
 ): Pick<FindingReport, 'occurrences' | 'changed' | 'tested'> & { explained: Trial[] } {
-  const correction = state.corrections.find(({ own }) => own.includes(finding));
-  const scored = audit.catalog
-    .trialsOfTask(finding.task)
+  const correction = state.correctionsOf(finding.task).find(({ own }) => own.includes(finding));
+  const scored = (correction?.loaded?.trials ?? audit.catalog.trialsOfTask(finding.task))
     .filter(selector(audit.settings.population))
     .filter((trial) => outcomeOf(trial) !== 'excluded');
   const explained = scored.filter((trial) => explains(state, finding, correction, trial));
@@ -217,13 +214,14 @@ function explains(state: AuditState, finding: Finding, correction: Correction | 
 /** The task before and after the finding: alone if it fits alone, and otherwise after those that it builds on. */
 async function filesAround(
   audit: Audit,
+  state: AuditState,
   finding: Finding,
   correction: Correction | undefined,
 ): Promise<{ before: FileTree; after: FileTree } | undefined> {
   const orNothing = (error: unknown): undefined => {
     if (!(error instanceof UserError)) throw error;
   };
-  const loaded = await LoadedTask.open(audit, finding.task).catch(orNothing);
+  const loaded = await loadedTaskOf(audit, state, finding.task).catch(orNothing);
   if (!loaded) return undefined;
   for (const findings of [[finding], correction?.applied ?? []]) {
     const applied = await applyFindings(loaded.files, findings, loaded.format.testList).catch(orNothing);

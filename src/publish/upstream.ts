@@ -40,17 +40,26 @@ export function upstreamChange(loaded: LoadedTask, files: FileTree): UpstreamCha
     : undefined;
 }
 
+/** What git has said of each folder. Tasks mostly share theirs, and asking takes longer than writing an issue. */
+export type Repositories = Map<string, { root?: string; commit?: string }>;
+
 /** Where a task lies in the benchmark's repository, and at which commit if that can be told. */
-export function placeInRepository(task: Task, folder: string, workspace: string): { path: string; commit?: string } {
-  const git = (...args: string[]): string | undefined => {
-    const { status, stdout } = spawnSync('git', ['-C', folder, 'rev-parse', ...args], { encoding: 'utf8' });
+export function placeInRepository(
+  task: Task,
+  folder: string,
+  workspace: string,
+  known: Repositories,
+): { path: string; commit?: string } {
+  const real = fs.realpathSync.native(folder);
+  const asked = fs.existsSync(path.join(real, '.git')) ? real : path.dirname(real);
+  const git = (what: string): string | undefined => {
+    const { status, stdout } = spawnSync('git', ['-C', asked, 'rev-parse', what], { encoding: 'utf8' });
     return status === 0 ? stdout.trim() : undefined;
   };
-  const root = git('--show-toplevel');
+  const { root, commit } = known.get(asked) ?? { root: git('--show-toplevel'), commit: git('HEAD') };
+  known.set(asked, { root, commit });
   // A repository that holds the workspace is the auditor's, not the benchmark's.
-  if (root && !isInside(root, fs.realpathSync(workspace))) {
-    return { path: toPosix(path.relative(root, fs.realpathSync(folder))), commit: git('HEAD') };
-  }
+  if (root && !isInside(root, fs.realpathSync(workspace))) return { path: toPosix(path.relative(root, real)), commit };
   const parent = path.basename(path.dirname(folder));
   return { path: folder === task.path ? `${parent}/${path.basename(folder)}` : path.basename(folder) };
 }

@@ -161,6 +161,11 @@ export function stateOf<C extends CorrectionSummary>(
   };
 }
 
+/** The inputs of any of a task's corrections. Each has all of the task's receipts. */
+export function gateOf({ correctionsOf }: AuditState, task: string): Correction['gate'] {
+  return correctionsOf(task).find(({ gate }) => gate)?.gate;
+}
+
 /** The correction that a standing's reason is about. */
 export function correctionBehind<C extends CorrectionSummary>(
   { correctionsOf }: AuditState<C>,

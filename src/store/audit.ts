@@ -69,8 +69,8 @@ export class Audit {
 
   /** The path that a trial's `location` and `files` are relative to. */
   rootOf(trial: Pick<Trial, 'source'>): string {
-    const source = this.catalog.sources().find(({ name }) => name === trial.source);
-    if (!source) throw new UserError(`The source "${trial.source}" is no longer in ${this.paths.settings}.`);
-    return source.root;
+    const root = this.catalog.rootOf(trial.source);
+    if (root === undefined) throw new UserError(`The source "${trial.source}" is no longer in ${this.paths.settings}.`);
+    return root;
   }
 }

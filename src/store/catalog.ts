@@ -89,6 +89,11 @@ export class Catalog {
     }));
   }
 
+  rootOf(source: string): string | undefined {
+    const root = this.#sql('SELECT root FROM sources WHERE name = ?').pluck().get(source) as string | undefined;
+    return root === undefined ? undefined : path.resolve(this.#workspace, root);
+  }
+
   putSource(source: IngestedSource): void {
     this.memos.forget(SUMMARIES_MEMO);
     this.#sql('INSERT OR REPLACE INTO sources VALUES (@name, @position, @signature, @format, @root, @problems)').run({

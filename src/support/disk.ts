@@ -79,7 +79,11 @@ export function readOwn(file: string): Buffer | undefined {
 /** Reads a regular file of an untrusted folder. Undefined if it is missing. */
 export function readInside(root: string, relative: string): Buffer | undefined {
   const file = resolveInside(root, relative);
-  if (file === undefined) return undefined;
+  return file === undefined ? undefined : readRegular(file);
+}
+
+/** For an untrusted file whose path is known to lead through no link. */
+export function readRegular(file: string): Buffer {
   const stats = fs.statSync(file);
   if (!stats.isFile()) throw new UserError(`${file} is not a regular file.`);
   if (stats.size > limits.fileBytes) {
@@ -111,6 +115,18 @@ export function writeAtomically(file: string, content: Uint8Array | string, opti
   }
   if (flush) flushFolder(folder);
   if (flush && created) flushFolder(path.dirname(created));
+}
+
+/** For output that is made again often, and mostly comes out the same. */
+export function writeIfChanged(file: string, content: Buffer | string, options?: WriteOptions): void {
+  if (!holds(file, content)) writeAtomically(file, content, options);
+}
+
+/** Whether a regular file has exactly this content. */
+export function holds(file: string, content: Buffer | string): boolean {
+  const stats = unlessMissing(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+  const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+  return !!stats?.isFile() && stats.size === bytes.length && fs.readFileSync(file).equals(bytes);
 }
 
 /** A new name is on disk only once its folder is. */

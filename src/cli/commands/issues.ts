@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { findFinding, nameOf, ownNameOf } from '../../corrections/finding.js';
 import { executorNames } from '../../executors/index.js';
 import { type Filing, fileIssues, isWrite } from '../../publish/issues/filing.js';
-import { checkPatches, issues } from '../../publish/issues/index.js';
+import { issues } from '../../publish/issues/index.js';
 import { compareWithVersion } from '../../publish/issues/next-version.js';
 import { UserError } from '../../support/errors.js';
 import { count, printableLine, sample } from '../../support/text.js';
@@ -52,9 +52,10 @@ export default defineCommand(
       const token = process.env.GITHUB_TOKEN || process.env.GH_TOKEN;
       if (args.submit && !token) throw new UserError('Filing needs a token that may write issues. Set GITHUB_TOKEN.');
       const onCheck = (finding: string): void => note(`Checking the patch of ${finding} alone.`);
-      if (args.run)
-        warn(await interruptible((signal) => checkPatches(audit, { executor: args.executor, onCheck, signal })));
-      const written = await issues(audit, args);
+      const { executor, tasksFolder, run } = args;
+      const written = await interruptible((signal) =>
+        issues(audit, { tasksFolder, check: run ? { executor, onCheck, signal } : undefined }),
+      );
       warn(written.warnings);
       if (!args.github || !args.submit || !token) {
         if (args.github) note('Nothing was filed. Read the files, then add --submit.');

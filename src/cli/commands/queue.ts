@@ -5,7 +5,7 @@ import type { QueueItem } from '../../review/queue-item.js';
 import { RULE_NAMES } from '../../review/suggestion.js';
 import type { Audit } from '../../store/audit.js';
 import { unique } from '../../support/collections.js';
-import { count, printableLine, withCommas } from '../../support/text.js';
+import { count, oneLine, printableLine, withCommas } from '../../support/text.js';
 import { defineCommand, listOption, textOption } from '../command.js';
 import { emit, note, warn } from '../output.js';
 import { type Column, printTable } from '../table.js';
@@ -110,8 +110,4 @@ function remarksOn({ outcome, beganIn, rules, submission, modelTag, note, diagno
   if (note) add(oneLine(note));
   if (diagnosis && !rules.includes('empty-submission')) add(diagnosis);
   return text.length > REMARKS_WIDTH ? `${text.slice(0, REMARKS_WIDTH)}…` : text;
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
 }

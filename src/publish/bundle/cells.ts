@@ -11,6 +11,10 @@ export function compareCells(
   result: Verification,
 ): void {
   const [head = [], ...claimed]: string[][] = parse(claimedText ?? '');
+  if (claimedText?.equals(Buffer.from(recomputedText))) {
+    result.cells += claimed.length * head.length;
+    return;
+  }
   const recomputed: Record<string, string>[] = parse(recomputedText, { columns: true });
   const repeated = head.find((column, index) => head.indexOf(column) !== index);
   if (repeated !== undefined) result.problems.push(`${name} has the column ${repeated} twice`);

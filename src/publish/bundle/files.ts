@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Digest, digestOf } from '../../support/digest.js';
-import { isFolder, readInside, walkFolders } from '../../support/disk.js';
+import { isFolder, readInside, readRegular, walkFolders } from '../../support/disk.js';
 import { checkVersion, UserError } from '../../support/errors.js';
 import { parseJson, valueAt } from '../../support/json.js';
 import { schemaCheck } from '../../support/schema.js';
@@ -13,8 +13,19 @@ const FOLDER_NOTES = /^(?!findings\/)(.*\/)?(\.DS_Store|Thumbs\.db|desktop\.ini)
 
 const checkManifest = schemaCheck<BundleManifest>(manifestSchema);
 
+/** Everything in a bundle's folder that is no folder, apart from its history. Links are not followed. */
+export function* filesOfBundle(folder: string): Generator<{ name: string; isFile: boolean }> {
+  for (const { folder: below, entries, prune } of walkFolders(folder)) {
+    if (HISTORY.test(below)) prune();
+    for (const entry of HISTORY.test(below) ? [] : entries) {
+      const name = below ? `${below}/${entry.name}` : entry.name;
+      if (!entry.isDirectory() && !HISTORY.test(name)) yield { name, isFile: entry.isFile() };
+    }
+  }
+}
+
 /** Compares a bundle's folder with its manifest. */
-export function checkFiles(folder: string): { digest: Digest; files: number; problems: string[] } {
+export function checkFiles(folder: string): { digest: Digest; names: Set<string>; problems: string[] } {
   const content = isFolder(folder) ? readInside(folder, MANIFEST) : undefined;
   if (!content) {
     const inner = fs.existsSync(path.join(folder, 'bundle', MANIFEST))
@@ -22,35 +33,27 @@ export function checkFiles(folder: string): { digest: Digest; files: number; pro
       : '';
     if (inner || !fs.existsSync(path.join(folder, 'audit.json')))
       throw new UserError(`${folder} is not a bundle: it has no ${MANIFEST}.${inner}`);
-    return { digest: '', files: 0, problems: [`${MANIFEST} is missing`] };
+    return { digest: '', names: new Set(), problems: [`${MANIFEST} is missing`] };
   }
   const digest = digestOf(content);
   let parsed: unknown;
   try {
     parsed = parseJson(content, MANIFEST);
   } catch (error) {
-    return { digest, files: 0, problems: [(error as UserError).message] };
+    return { digest, names: new Set(), problems: [(error as UserError).message] };
   }
   checkVersion(path.join(folder, MANIFEST), valueAt(parsed, 'version'), BUNDLE_VERSION);
   const listed = new Map(Object.entries(checkManifest(parsed, path.join(folder, MANIFEST)).files));
-  const files = listed.size;
+  const names = new Set(listed.keys());
 
   const problems: string[] = [];
-  for (const { folder: below, entries, prune } of walkFolders(folder)) {
-    if (HISTORY.test(below)) {
-      prune();
-      continue;
-    }
-    for (const entry of entries.filter((candidate) => !candidate.isDirectory())) {
-      const name = path.posix.join(below, entry.name);
-      const expected = listed.get(name);
-      listed.delete(name);
-      if (name === MANIFEST || (expected === undefined && (HISTORY.test(name) || FOLDER_NOTES.test(name)))) continue;
-      const found = entry.isFile() ? digestOf(readInside(folder, name) ?? '') : undefined;
-      if (expected === undefined) problems.push(`${name} was added`);
-      else if (found !== expected || (name.startsWith('blobs/') && blobPath(expected) !== name))
-        problems.push(`${name} was changed`);
-    }
+  for (const { name, isFile } of filesOfBundle(folder)) {
+    const expected = listed.get(name);
+    listed.delete(name);
+    if (name === MANIFEST || (expected === undefined && FOLDER_NOTES.test(name))) continue;
+    if (expected === undefined) problems.push(`${name} was added`);
+    else if (!isFile || digestOf(readRegular(`${folder}/${name}`)) !== expected) problems.push(`${name} was changed`);
+    else if (name.startsWith('blobs/') && blobPath(expected) !== name) problems.push(`${name} was changed`);
   }
-  return { digest, files, problems: [...problems, ...[...listed.keys()].map((name) => `${name} is missing`)] };
+  return { digest, names, problems: [...problems, ...[...listed.keys()].map((name) => `${name} is missing`)] };
 }

@@ -5,7 +5,7 @@ import { RULES_VERSION } from '../../assessment/inputs.js';
 import { initAudit } from '../../audit/workspace.js';
 import { Audit } from '../../store/audit.js';
 import type { Digest } from '../../support/digest.js';
-import { readInside } from '../../support/disk.js';
+import { readInside, readRegular } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
 import { parseJson } from '../../support/json.js';
 import { schemaCheck } from '../../support/schema.js';
@@ -23,10 +23,14 @@ export interface LoadedBundle {
   audit: Audit;
   /** A log or result, or its masked copy. */
   evidence(digest: Digest): Buffer | undefined;
+  hasEvidence(digest: Digest): boolean;
 }
 
-/** Opens a bundle as an audit, so that the code that made its claims is the code that checks them. */
-export async function loadBundle(folder: string, scratch: string): Promise<LoadedBundle> {
+/**
+ * Opens a bundle as an audit, so that the code that made its claims is the code that checks them. `checked`
+ * names the files that were found as the manifest gives them.
+ */
+export async function loadBundle(folder: string, checked: ReadonlySet<string>, scratch: string): Promise<LoadedBundle> {
   const read = (name: string): Buffer => {
     const content = readInside(folder, name);
     if (!content) throw new UserError(`${name} is missing`);
@@ -77,7 +81,12 @@ export async function loadBundle(folder: string, scratch: string): Promise<Loade
     audit.close();
     throw error;
   }
-  const evidence = (digest: Digest): Buffer | undefined =>
-    readInside(folder, blobPath(digest)) ?? readInside(folder, maskedPath(digest));
-  return { folder, summary, olderRules: rules < RULES_VERSION, audit, evidence };
+  const nameOf = (digest: Digest): string | undefined =>
+    [blobPath(digest), maskedPath(digest)].find((name) => checked.has(name));
+  const evidence = (digest: Digest): Buffer | undefined => {
+    const name = nameOf(digest);
+    return name === undefined ? undefined : readRegular(inBundle(name));
+  };
+  const olderRules = rules < RULES_VERSION;
+  return { folder, summary, olderRules, audit, evidence, hasEvidence: (digest) => nameOf(digest) !== undefined };
 }

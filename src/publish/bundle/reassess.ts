@@ -156,8 +156,9 @@ function faultsIn(bundle: LoadedBundle, combination: Combination, claim: Bundled
   for (const { id, submission, intact } of gate.trials) {
     if (submission && intact === summary.altered.includes(id)) fault(`the submission of ${id} is not the one recorded`);
   }
+  const testsOf = testListReader(bundle.evidence);
   for (const receipt of gate.receipts) {
-    const problem = receiptProblem(bundle, receipt);
+    const problem = receiptProblem(bundle, testsOf, receipt);
     if (problem) fault(`receipt ${shortDigest(receipt.id)} ${problem}`);
   }
 
@@ -179,10 +180,14 @@ function mayGradeSo({ audit }: LoadedBundle, { task, purpose }: Combination, { k
 }
 
 /** A receipt sums up its results, and the two must agree. */
-function receiptProblem({ evidence }: LoadedBundle, { result, log }: Receipt): string | undefined {
-  if (log && !evidence(log)) return 'lacks its log';
+function receiptProblem(
+  { hasEvidence }: LoadedBundle,
+  testsOf: GateInputs['testsOf'],
+  { result, log }: Receipt,
+): string | undefined {
+  if (log && !hasEvidence(log)) return 'lacks its log';
   if (result.status === 'error') return undefined;
-  const tests = testListReader(evidence)(result);
+  const tests = testsOf(result);
   if (!tests) return 'lacks its test results';
   const statuses = (list: readonly Pick<TestResult, 'id' | 'status'>[]): string =>
     canonicalJson(list.map(({ id, status }) => [mask(id), status]));

@@ -34,12 +34,13 @@ export async function verifyBundle(bundle: string, options: VerifyOptions = {}):
   try {
     const problems: string[] = [];
     const folder = isPacked(bundle) ? await unpacked(path.resolve(bundle), scratch, problems) : path.resolve(bundle);
-    const { digest, files, problems: fileProblems } = checkFiles(folder);
+    const { digest, names, problems: fileProblems } = checkFiles(folder);
+    const files = names.size;
     problems.push(...fileProblems);
     if (options.digest !== undefined && hexOf(options.digest.trim()) !== hexOf(digest))
       problems.push(`its digest is not ${options.digest}`);
     const result: Verification = { ok: false, digest, files, cells: 0, executed: 0, rows: [], problems, notes: [] };
-    if (problems.length === 0) await checkContent(folder, scratch, options, result);
+    if (problems.length === 0) await checkContent(folder, names, scratch, options, result);
     return { ...result, ok: problems.length === 0 };
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
@@ -54,6 +55,7 @@ async function unpacked(file: string, scratch: string, problems: string[]): Prom
 
 async function checkContent(
   folder: string,
+  names: ReadonlySet<string>,
   scratch: string,
   options: VerifyOptions,
   result: Verification,
@@ -62,7 +64,7 @@ async function checkContent(
   try {
     let state: ReturnType<typeof reassess>;
     try {
-      loaded = await loadBundle(folder, path.join(scratch, 'claims'));
+      loaded = await loadBundle(folder, names, path.join(scratch, 'claims'));
       requirePlugins('The bundle', loaded.summary.plugins);
       state = reassess(loaded, result);
       for (const [name, table] of Object.entries(claimedTables(loaded.audit, state)))

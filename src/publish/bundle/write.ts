@@ -6,31 +6,29 @@ import { outcomeOf, type SubmissionRef, type Trial } from '../../audit/trial.js'
 import { ALL_TASKS } from '../../corrections/finding.js';
 import { archivedLogOf } from '../../planning/archived-logs.js';
 import type { Correction } from '../../planning/corrections.js';
-import { gateInputsOf } from '../../planning/plan.js';
 import { pluginsOfFormats } from '../../plugins/loaded.js';
-import type { AuditState } from '../../scoring/state.js';
+import { type AuditState, gateOf } from '../../scoring/state.js';
 import { STATISTICS_VERSION } from '../../scoring/statistics/interval.js';
 import type { Audit } from '../../store/audit.js';
 import { unique } from '../../support/collections.js';
-import { canonicalJson, type Digest, digestOf } from '../../support/digest.js';
+import { type Digest, digestOf } from '../../support/digest.js';
 import { fileNameFor, listFolder, readInside, toPosix } from '../../support/disk.js';
 import { fromByteString, toByteString } from '../../support/text.js';
-import { type FileTree, manifestOf, readTree } from '../../support/tree.js';
+import { readTree } from '../../support/tree.js';
 import { contentOfTask } from '../../tasks/content.js';
-import { LoadedTask } from '../../tasks/loaded-task.js';
-import { mask, sensitiveKinds } from '../mask.js';
+import type { LoadedTask } from '../../tasks/loaded-task.js';
+import { mask } from '../mask.js';
 import { bundledCorrection } from './claims.js';
 import {
-  BUNDLE_VERSION,
   type BundledAudit,
   type BundledCorrection,
   type BundledGate,
   type BundledTrial,
   blobPath,
-  MANIFEST,
   maskedPath,
 } from './format.js';
 import { claimedTables } from './tables.js';
+import { BundleWriter } from './writer.js';
 
 export interface BundleOptions {
   /** Also the evaluators, whole hidden tests among them. */
@@ -39,52 +37,14 @@ export interface BundleOptions {
   includeTrajectories?: boolean;
 }
 
-/** Writes files as they come, and remembers their digests. */
-class BundleWriter {
-  readonly files: Record<string, Digest> = {};
-  readonly warnings: string[] = [];
-  readonly #folder: string;
-
-  constructor(folder: string) {
-    this.#folder = folder;
-  }
-
-  add(name: string, content: Buffer | string): void {
-    if (Object.hasOwn(this.files, name)) return;
-    fs.mkdirSync(path.dirname(path.join(this.#folder, name)), { recursive: true });
-    fs.writeFileSync(path.join(this.#folder, name), content);
-    this.files[name] = digestOf(content);
-  }
-
-  /** For evidence whose bytes matter: anything sensitive in it is reported, and left as it is. */
-  addExact(name: string, content: Buffer, what = name): void {
-    const kinds = Object.hasOwn(this.files, name) ? [] : sensitiveKinds(toByteString(content));
-    if (kinds.length > 0)
-      this.warnings.push(`${what} holds ${kinds.join(' and ')}. It is in the bundle unaltered, as ${name}.`);
-    this.add(name, content);
-  }
-
-  addMasked(digest: Digest, content: Buffer): void {
-    const masked = fromByteString(mask(toByteString(content)));
-    this.add(masked.equals(content) ? blobPath(digest) : maskedPath(digest), masked);
-  }
-
-  addTree(digest: Digest, tree: FileTree, what: string): void {
-    this.add(blobPath(digest), canonicalJson(manifestOf(tree)));
-    for (const [name, { content }] of tree) this.addExact(blobPath(digestOf(content)), content, `${name} in ${what}`);
-  }
-}
-
 /** Writes everything that `verify` needs in place of the folder. The same audit gives the same bytes. */
-export async function writeBundle(
+export function writeBundle(
   audit: Audit,
   state: AuditState,
   folder: string,
   options: BundleOptions = {},
-): Promise<{ digest: Digest; warnings: string[] }> {
-  const partial = `${folder}.partial`;
-  fs.rmSync(partial, { recursive: true, force: true });
-  const bundle = new BundleWriter(partial);
+): { digest: Digest; warnings: string[] } {
+  const bundle = new BundleWriter(folder);
   const findings = state.findings.filter(({ status }) => status === 'accepted');
   const corrections = state.corrections.filter(({ purpose }) => purpose !== 'draft');
   const corrected = new Set(corrections.map(({ task }) => task));
@@ -94,9 +54,10 @@ export async function writeBundle(
     ...state.tags.taggedIds(),
     ...corrections.flatMap(sightedTrials),
   ]);
+  const read = new Map(corrections.flatMap(({ loaded }) => loaded?.trials ?? []).map((trial) => [trial.id, trial]));
   const trials = state.trials
     .filter(({ id, task }) => selected.has(id) || corrected.has(task))
-    .map(({ id }) => audit.trial(id));
+    .map(({ id }) => read.get(id) ?? audit.trial(id));
   const needsTests = (trial: Trial): boolean =>
     corrected.has(trial.task) || state.tags.records(trial).some(({ tests }) => tests);
   bundle.add(
@@ -113,13 +74,12 @@ export async function writeBundle(
       bundle.addExact(`findings/${tasks ? ALL_TASKS : fileNameFor(task)}/${id}/${name}`, content);
   }
   const taskIds = new Set(trials.map(({ task }) => task));
-  for (const task of taskIds) addReceipts(audit, bundle, task);
+  for (const task of taskIds) addReceipts(audit, bundle, task, gateOf(state, task)?.receipts);
 
   const altered = trials
     .filter((trial) => corrected.has(trial.task) && !addTrialFiles(audit, bundle, trial, options))
     .map(({ id }) => id);
-  const claims: BundledCorrection[] = [];
-  for (const correction of corrections) claims.push(await addCorrection(audit, state, bundle, correction, options));
+  const claims = corrections.map((correction) => addCorrection(audit, bundle, correction, options));
 
   const { title, population, policy, environments } = audit.settings;
   const tasks = audit.catalog.tasks().filter(({ id }) => taskIds.has(id));
@@ -150,12 +110,7 @@ export async function writeBundle(
   for (const [name, table] of Object.entries(claimedTables(audit, state))) bundle.add(name, table);
   // The digests are of exact bytes, which git must not convert.
   bundle.add('.gitattributes', '* -text\n');
-
-  const manifest = `${JSON.stringify({ version: BUNDLE_VERSION, files: JSON.parse(canonicalJson(bundle.files)) }, null, 1)}\n`;
-  fs.writeFileSync(path.join(partial, MANIFEST), manifest);
-  fs.rmSync(folder, { recursive: true, force: true });
-  fs.renameSync(partial, folder);
-  return { digest: digestOf(manifest), warnings: unique(bundle.warnings) };
+  return { digest: bundle.finish(), warnings: unique(bundle.warnings) };
 }
 
 function bundledTrial(
@@ -172,11 +127,11 @@ function bundledTrial(
   };
 }
 
-function addReceipts(audit: Audit, bundle: BundleWriter, task: string): void {
+function addReceipts(audit: Audit, bundle: BundleWriter, task: string, read?: readonly Receipt[]): void {
   const { receiptStore, paths } = audit;
   const copy = (file: string): void =>
-    bundle.addExact(`receipts/${toPosix(path.relative(paths.runs, file))}`, fs.readFileSync(file));
-  for (const receipt of receiptStore.receipts(task)) {
+    bundle.addExact(`receipts/${toPosix(file.slice(paths.runs.length + 1))}`, fs.readFileSync(file));
+  for (const receipt of read ?? receiptStore.receipts(task)) {
     copy(receiptStore.pathOf(receipt));
     addBlobsOf(audit, bundle, receipt);
   }
@@ -190,7 +145,7 @@ function addBlobsOf(audit: Audit, bundle: BundleWriter, receipt: Receipt): void 
   // A regrade can be made again only from what it read.
   const raw = receipt.inputs.kind === 'regrade' ? Object.values(receipt.files) : [];
   for (const digest of [...results, ...raw, ...(receipt.log ? [receipt.log] : [])]) {
-    if (Object.hasOwn(bundle.files, blobPath(digest)) || Object.hasOwn(bundle.files, maskedPath(digest))) continue;
+    if (bundle.has(blobPath(digest)) || bundle.has(maskedPath(digest))) continue;
     const content = audit.blobs.get(digest);
     if (content) bundle.addMasked(digest, content);
     else
@@ -231,20 +186,18 @@ function addTrialFiles(
 }
 
 /** Adds the submissions and evaluators that a correction names, and returns what the bundle claims of it. */
-async function addCorrection(
+function addCorrection(
   audit: Audit,
-  state: AuditState,
   bundle: BundleWriter,
   correction: Correction,
   { includeTests }: BundleOptions,
-): Promise<BundledCorrection> {
-  if (!correction.gate) return bundledCorrection(correction);
-  // Planning again loads the controls and evaluators, whether or not they have been run.
-  const loaded = await LoadedTask.open(audit, correction.task);
-  const { controls, original, stages } = await gateInputsOf(loaded, correction, state.tags, correction.gate.receipts);
+): BundledCorrection {
+  const { gate, loaded } = correction;
+  if (!gate || !loaded) return bundledCorrection(correction);
+  const { controls, original, stages } = gate;
   for (const { name, submission } of controls)
     addSubmission(bundle, submission, loaded.submission(submission), `The control ${name} of ${correction.task}`);
-  for (const { id, submission } of correction.gate.formerTrials)
+  for (const { id, submission } of gate.formerTrials)
     if (submission) addSubmission(bundle, submission, loaded.submission(submission), `The former submission of ${id}`);
   for (const digest of includeTests ? [original, ...stages.map(({ evaluator }) => evaluator)] : []) {
     bundle.addTree(digest, loaded.evaluator(digest), `the evaluator of ${correction.task}`);

@@ -10,9 +10,10 @@ import { diffTrees } from '../../support/patch.js';
 import { shellQuote } from '../../support/text.js';
 import { type FileTree, prefixed } from '../../support/tree.js';
 import { environmentOf } from '../../tasks/environments.js';
-import { LoadedTask } from '../../tasks/loaded-task.js';
+import type { LoadedTask } from '../../tasks/loaded-task.js';
 import { type FindingReport, findingReportOf } from '../finding-report.js';
-import { clarified, placeInRepository, upstreamChange } from '../upstream.js';
+import { loadedTaskOf } from '../loaded-task-of.js';
+import { clarified, placeInRepository, type Repositories, upstreamChange } from '../upstream.js';
 import { checkPatch, type PatchCheck } from './patch-check.js';
 
 /** The facts of one issue. */
@@ -54,6 +55,7 @@ export async function draftIssue(
   state: AuditState,
   finding: Finding,
   options: DraftOptions = {},
+  repositories: Repositories = new Map(),
 ): Promise<IssueDraft> {
   const findingReport = await findingReportOf(audit, state, finding);
   const trials = findingReport.occurrences.flatMap((occurrence) => occurrence.trials).map((id) => audit.trial(id));
@@ -61,16 +63,16 @@ export async function draftIssue(
     ...findingReport,
     name: fileNameFor(`${finding.tasks ? ALL_TASKS : finding.task}--${finding.id}`),
     addressedTo: finding.tasks || finding.cause === 'harness' ? 'harness' : 'benchmark',
-    together: (state.corrections.find(({ own }) => own.includes(finding))?.applied ?? []).flatMap(({ id }) =>
-      id === finding.id ? [] : id,
+    together: (state.correctionsOf(finding.task).find(({ own }) => own.includes(finding))?.applied ?? []).flatMap(
+      ({ id }) => (id === finding.id ? [] : id),
     ),
     modelLabelled: trials.some((trial) => state.tags.counted(trial).some(({ kind }) => kind === 'model')),
   };
   if (!audit.catalog.task(finding.task)) return draft;
   try {
-    const loaded = await LoadedTask.open(audit, finding.task);
+    const loaded = await loadedTaskOf(audit, state, finding.task);
     const change = upstreamChange(loaded, await proposedFiles(loaded, finding));
-    const place = change && placeInRepository(loaded.task, change.folder, audit.paths.workspace);
+    const place = change && placeInRepository(loaded.task, change.folder, audit.paths.workspace, repositories);
     const folder =
       place && options.tasksFolder !== undefined
         ? [options.tasksFolder.replace(/^\.?\/*$|\/+$/, ''), place.path.split('/').at(-1)].filter(Boolean).join('/')
@@ -83,7 +85,7 @@ export async function draftIssue(
       patch: patch?.length ? patch : undefined,
     });
     draft.example = exampleOf(loaded, draft, folder || '.');
-    if (hasOwnPatch(finding)) draft.alone = await checkPatch(loaded, finding, state.tags);
+    if (hasOwnPatch(finding)) draft.alone = await checkPatch(loaded, finding, state);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { ...draft, blocker: `its patch does not stand alone: ${error.message}` };

@@ -5,7 +5,7 @@ import { deriveState } from '../../scoring/state.js';
 import type { Audit } from '../../store/audit.js';
 import { UserError } from '../../support/errors.js';
 import { diffTrees, readPatch } from '../../support/patch.js';
-import { sample, toByteString } from '../../support/text.js';
+import { oneLine, sample, toByteString } from '../../support/text.js';
 import { changedPaths, type FileTree } from '../../support/tree.js';
 import { LoadedTask } from '../../tasks/loaded-task.js';
 import { proposedFiles } from './draft.js';
@@ -52,7 +52,6 @@ async function compare(
   const next = new LoadedTask(audit, task, loaded.environment);
   const changed = changedPaths(loaded.files, next.files);
   if (changed.length === 0 && next.original === loaded.original) return { state: 'unchanged' };
-  const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
   const sentence = finding.kind === 'ambiguity' && oneLine(finding.clarification ?? '');
   const has = sentence
     ? [...next.files].some(

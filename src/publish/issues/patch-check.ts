@@ -7,13 +7,14 @@ import type { Finding } from '../../corrections/finding.js';
 import type { Executor } from '../../executors/executor.js';
 import { resultText } from '../../overview/trial-detail.js';
 import { gateInputsOf } from '../../planning/plan.js';
-import type { TagBook } from '../../review/tag-book.js';
 import type { NeededRun } from '../../running/lookup.js';
 import { readReceipts } from '../../running/receipts.js';
 import { allRuns, RunService } from '../../running/service.js';
+import type { AuditState } from '../../scoring/state.js';
 import type { Audit } from '../../store/audit.js';
 import { UserError } from '../../support/errors.js';
-import { LoadedTask } from '../../tasks/loaded-task.js';
+import type { LoadedTask } from '../../tasks/loaded-task.js';
+import { loadedTaskOf } from '../loaded-task-of.js';
 
 /** How the reference and an empty submission fare with one finding's patch and no other. */
 export interface PatchCheck {
@@ -23,8 +24,12 @@ export interface PatchCheck {
   due: NeededRun[];
 }
 
-export async function checkPatch(loaded: LoadedTask, finding: Finding, tags: TagBook): Promise<PatchCheck> {
-  const planned = await gateInputsOf(loaded, { own: [finding], applied: [finding] }, tags, readReceipts(loaded));
+export async function checkPatch(loaded: LoadedTask, finding: Finding, state: AuditState): Promise<PatchCheck> {
+  const assessed = state.correctionsOf(finding.task).filter((one) => one.loaded === loaded && one.gate);
+  const receipts = assessed[0]?.gate?.receipts ?? readReceipts(loaded);
+  const planned =
+    assessed.find(({ applied }) => applied.length === 1 && applied[0] === finding)?.gate ??
+    (await gateInputsOf(loaded, { own: [finding], applied: [finding] }, state.tags, receipts));
   const gate = {
     ...planned,
     setting: settingOf(planned),
@@ -41,12 +46,12 @@ export async function checkPatch(loaded: LoadedTask, finding: Finding, tags: Tag
     return { name: controlName(control), before: under(gate.original), after: under(gate.stages[0]?.evaluator) };
   });
   const due = context.lookup.takeNeeded().filter(({ state }) => state !== 'done');
-  const state = results.some((result) => result.state === 'broken')
+  const outcome = results.some((result) => result.state === 'broken')
     ? 'broken'
     : results.every((result) => result.state === 'held')
       ? 'held'
       : 'not-run';
-  return { state, rows, due };
+  return { state: outcome, rows, due };
 }
 
 /** The score of a regraded correction may follow no environment. Then it is the last in which the patch was run. */
@@ -57,22 +62,22 @@ function settingOf({ controlSetting, receipts, stages }: GateInputs): Setting {
   return { ...controlSetting, environment, executor, values };
 }
 
-/** Makes the runs that a finding's own check lacks, and returns how many. */
+/** Makes the runs that a finding's own check lacks, and returns whether it lacked any. */
 export async function runPatchCheck(
   audit: Audit,
   finding: Finding,
-  tags: TagBook,
+  state: AuditState,
   options: { executor?: string | Executor; signal?: AbortSignal },
-): Promise<number> {
-  const loaded = await LoadedTask.open(audit, finding.task);
-  if ((await checkPatch(loaded, finding, tags)).due.length === 0) return 0;
+): Promise<boolean> {
+  const loaded = await loadedTaskOf(audit, state, finding.task);
+  if ((await checkPatch(loaded, finding, state)).due.length === 0) return false;
   const used = loaded.environment?.resolved?.executor;
   const service = await RunService.start(audit, 'experiment', options);
   // The check is read from the environment that the score follows.
   if (used && used !== service.executor.name)
     throw new UserError(`its correction was run with the ${used} executor. Pass --executor ${used}.`);
   const runner = await service.prepare(loaded.task);
-  const { due } = await checkPatch(runner.loaded, finding, tags);
+  const { due } = await checkPatch(runner.loaded, finding, state);
   await allRuns(due.map((needed) => runner.make(needed)));
-  return due.length;
+  return true;
 }

@@ -6,10 +6,11 @@ import type { FindingState } from '../../planning/finding-states.js';
 import type { AuditState } from '../../scoring/state.js';
 import { counts } from '../../scoring/tally.js';
 import type { Audit } from '../../store/audit.js';
-import { listFolder, writeAtomically } from '../../support/disk.js';
+import { listFolder, writeIfChanged } from '../../support/disk.js';
 import { toByteString } from '../../support/text.js';
 import { markdownText } from '../escape.js';
 import { sensitiveKinds } from '../mask.js';
+import type { Repositories } from '../upstream.js';
 import { type IssueText, issueText } from './body.js';
 import { type DraftOptions, draftIssue, type IssueDraft } from './draft.js';
 
@@ -48,13 +49,14 @@ export async function writeIssues(
     const file = path.join(folder, name);
     const kinds = sensitiveKinds(toByteString(content));
     if (kinds.length > 0) warnings.push(`${file} holds ${kinds.join(' and ')}.`);
-    writeAtomically(file, content);
+    writeIfChanged(file, content, { flush: false });
     files.push(file);
     return file;
   };
   fs.mkdirSync(folder, { recursive: true });
+  const repositories: Repositories = new Map();
   for (const finding of findingsToReport(state)) {
-    const draft = await draftIssue(audit, state, finding, options);
+    const draft = await draftIssue(audit, state, finding, options, repositories);
     const text = issueText(draft);
     const file = write(`${draft.name}.md`, `# ${markdownText(text.title)}\n\n${text.body}`);
     const patch = draft.patch && write(`${draft.name}.patch`, draft.patch);
@@ -64,8 +66,9 @@ export async function writeIssues(
     issues.push({ task, id: finding.id, addressedTo: draft.addressedTo, ...text, file, patch, blocker: draft.blocker });
   }
   // The issue of a finding that no longer counts must not be sent by mistake.
+  const written = new Set(files);
   for (const { name } of listFolder(folder)) {
-    if (/--.*\.(md|patch)$/.test(name) && !files.includes(path.join(folder, name))) fs.rmSync(path.join(folder, name));
+    if (/--.*\.(md|patch)$/.test(name) && !written.has(path.join(folder, name))) fs.rmSync(path.join(folder, name));
   }
   return { files, issues, warnings };
 }

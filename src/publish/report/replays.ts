@@ -3,12 +3,12 @@ import type { TrialComparison } from '../../assessment/trials.js';
 import type { Correction } from '../../planning/corrections.js';
 import { replayInputsOf } from '../../planning/plan.js';
 import { withFullInputs } from '../../running/receipts.js';
-import type { AuditState } from '../../scoring/state.js';
+import { type AuditState, gateOf } from '../../scoring/state.js';
 import type { Audit } from '../../store/audit.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { compareText } from '../../support/text.js';
-import { LoadedTask } from '../../tasks/loaded-task.js';
+import { loadedTaskOf } from '../loaded-task-of.js';
 
 /** A trial may have been both run and regraded. The report gives the result that is least favourable to the audit. */
 const WORST_FIRST: Replay['state'][] = ['not-reproduced', 'error', 'reproduced'];
@@ -21,13 +21,15 @@ export async function recordedReplays(
   const found: Replay[] = [];
   const warnings: string[] = [];
   for (const task of unique(state.trials.map((trial) => trial.task)).sort(compareText)) {
-    const stored = audit.receiptStore.receipts(task);
+    const gate = gateOf(state, task);
+    const stored = gate?.receipts ?? audit.receiptStore.receipts(task);
     if (stored.length === 0) continue;
     try {
-      const loaded = await LoadedTask.open(audit, task);
-      const receipts = withFullInputs(audit, stored, loaded.environment?.request);
+      const loaded = await loadedTaskOf(audit, state, task);
+      const receipts = gate?.receipts ?? withFullInputs(audit, stored, loaded.environment?.request);
       for (const kind of unique(receipts.map(({ inputs }) => inputs.kind))) {
-        found.push(...assessReplays(await replayInputsOf(loaded, kind, state.tags, receipts)).replays);
+        const trials = gate?.setting.kind === kind ? gate.trials : undefined;
+        found.push(...assessReplays(await replayInputsOf(loaded, kind, state.tags, receipts, trials)).replays);
       }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

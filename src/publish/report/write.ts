@@ -6,7 +6,7 @@ import { deriveState } from '../../scoring/state.js';
 import type { Statistics } from '../../scoring/statistics/statistics.js';
 import type { Audit } from '../../store/audit.js';
 import { withLock } from '../../store/lock.js';
-import { listFolder, writeAtomically } from '../../support/disk.js';
+import { listFolder, writeIfChanged } from '../../support/disk.js';
 import { writeBundle } from '../bundle/write.js';
 import { writeIssues } from '../issues/write.js';
 import { unfinishedWork } from './caveats.js';
@@ -49,10 +49,10 @@ async function writeFiles(audit: Audit, { settings = {}, ...included }: ReportOp
   // First, so that a mistaken setting leaves the last report whole.
   const data = await gatherReport(audit, state, settings);
   const folder = audit.paths.reports;
-  const bundle = await writeBundle(audit, state, path.join(folder, 'bundle'), included);
+  const bundle = writeBundle(audit, state, path.join(folder, 'bundle'), included);
   const issues = await writeIssues(audit, state, path.join(folder, 'issues'));
   const files = renderReport(data, bundle.digest);
-  for (const [name, content] of files) writeAtomically(path.join(folder, name), content, { flush: false });
+  for (const [name, content] of files) writeIfChanged(path.join(folder, name), content, { flush: false });
   removeStale(folder, files);
   return {
     folder,
