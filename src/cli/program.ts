@@ -1,3 +1,4 @@
+import v8 from 'node:v8';
 import type { Argv } from 'yargs';
 import { pluginFailureOf } from '../plugins/loaded.js';
 import { codeOf, explanationOf, UserError } from '../support/errors.js';
@@ -59,6 +60,8 @@ async function loadNamedPlugins(args: string[]): Promise<void> {
 
 /** Runs one command line, and sets the exit code. */
 export async function runProgram(args: string[]): Promise<void> {
+  // Node 20 optimises code so early that it takes a fifth of a short command's processor time, and saves none.
+  if (process.versions.v8.startsWith('11.')) v8.setFlagsFromString('--interrupt-budget=1000000');
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : fail(error)));
   try {

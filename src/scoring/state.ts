@@ -115,13 +115,13 @@ export function stateOf<C extends CorrectionSummary>(
   const withTags = all.withIds(tags.taggedIds());
   const tagged = withTags.toArray();
   // With no tag and no correction, standings follow from the verdicts alone. That is most of a large archive.
-  const untouched = new Map<Verdicts, ScoredTrial['standings']>();
+  const known = new Map<string | Verdicts, ScoredTrial['standings']>();
   const scored = (trial: TrialSummary): ScoredTrial => {
-    if (taggedIds.has(trial.id) || corrected.has(trial.task)) return { trial, standings: standingsOf(trial) };
-    let standings = untouched.get(trial.verdicts);
+    const key = taggedIds.has(trial.id) || corrected.has(trial.task) ? trial.id : trial.verdicts;
+    let standings = known.get(key);
     if (!standings) {
       standings = standingsOf(trial);
-      untouched.set(trial.verdicts, standings);
+      known.set(key, standings);
     }
     return { trial, standings };
   };
