@@ -81,10 +81,11 @@ async function checkContent(
       if (result.problems.length === 0) result.notes.push(judged);
       else result.problems.unshift(judged, ...withheldPoints(loaded.audit, state).map(withheldText));
     }
-    const { rows, notes } = scoresOf(loaded.audit, state);
+    const { rows, notes, changed } = scoresOf(loaded.audit, state);
     const { policy, altered, statistics = 1 } = loaded.summary;
     result.rows = rows;
-    result.notes.push(...notes, `A change needed ${count(policy.repeats, 'agreeing run')}.`);
+    result.notes.push(...notes);
+    if (changed.length > 0) result.notes.push(`A change needed ${count(policy.repeats, 'agreeing run')}.`);
     if (statistics < STATISTICS_VERSION)
       result.notes.push(
         'Its counts were recomputed. The intervals and tests of its report came from an earlier method.',
