@@ -11,7 +11,8 @@ export interface CodeLine {
 }
 
 const quoted = (quote: string): string => `${quote}[^${quote}\\\\]*(?:\\\\.[^${quote}\\\\]*)*(?:${quote}|\\\\?$)`;
-const STRINGS = `${quoted('"')}|${quoted("'")}`;
+/** A pattern for a string that ends on its line, or is cut off there. */
+export const STRINGS = `${quoted('"')}|${quoted("'")}`;
 const SLASHES = '(?<long>`|/\\*|""")|//.*';
 
 /** What is not code. The group `long` opens what may run on over lines. */

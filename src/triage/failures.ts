@@ -31,7 +31,7 @@ export async function failuresOf(
   const reported = once(async () => reportedFailures(await sources.rawResults()));
   const failed = failing?.filter(({ status }) => status === 'failed') ?? (await reported());
   const parents = new Set(failed.flatMap(({ id }) => [...id.matchAll(/\//g)].map(({ index }) => id.slice(0, index))));
-  const read = oncePerValue(accountOf);
+  const read = oncePerValue(readMessage);
   const failures = failed
     .filter(({ id, message = '' }) => !parents.has(id) || message.replace(/^[ \t]*(===|---) .*/gm, '').trim() !== '')
     .map(({ id, message = '' }) => ({ test: id, ...read(message) }));
@@ -93,7 +93,7 @@ function loggedAccounts(failures: readonly Failure[], log: string): (string | un
   return accounts;
 }
 
-function accountOf(text: string): Omit<Failure, 'test'> {
+function readMessage(text: string): Omit<Failure, 'test'> {
   const message = plainMessage(text);
   return { message, values: valuesIn(message) };
 }
@@ -101,7 +101,7 @@ function accountOf(text: string): Omit<Failure, 'test'> {
 /** Another account of the same failure, if it adds values or a place, and loses no values. */
 function fullerOf(archived: Failure, text: string | undefined): Omit<Failure, 'test'> | undefined {
   if (!text) return undefined;
-  const other = accountOf(text);
+  const other = readMessage(text);
   if (other.values.length === 0 && archived.values.length > 0) return undefined;
   const adds = archived.message === '' || other.values.length > archived.values.length;
   return adds || framesIn(other.message).length > 0 ? other : undefined;

@@ -1,7 +1,7 @@
 import type { FailureGroup, Suggestion } from '../review/suggestion.js';
 import { groupBy } from '../support/collections.js';
 import { digestOfValue, hexOf } from '../support/digest.js';
-import { count } from '../support/text.js';
+import { count, oneLine } from '../support/text.js';
 import { gistOf } from './explanation/complaints.js';
 import { stoppingErrorOf } from './explanation/deciding-error.js';
 import { stopText } from './explanation/diagnosis.js';
@@ -31,6 +31,6 @@ export function groupOf(view: TrialView, suggestions: readonly Suggestion[]): Pi
   const title = stop ? stopText(stop) : explained ? suggestions[0]?.summary : parts.filter(Boolean).join('; ');
   return {
     id: hexOf(digestOfValue(key)).slice(0, 10),
-    title: (title || 'No test results').replace(/\s+/g, ' ').replace(/(?<=^.{160}).+/u, '…'),
+    title: oneLine(title || 'No test results').replace(/(?<=^.{160}).+/u, '…'),
   };
 }

@@ -2,6 +2,7 @@ import { goImports, goMethods, goPackageOf } from '../syntax/go.js';
 import { languages } from '../syntax/languages.js';
 import { grammarOf, lineOf, type SyntaxNode, withSyntax } from '../syntax/parser.js';
 import { rustImplItems } from '../syntax/rust.js';
+import { oncePer } from './rule.js';
 import type { SourceFile } from './sources.js';
 
 export interface Name {
@@ -21,14 +22,8 @@ export interface Outline {
 /** Larger files are generated. */
 const MOST_CHARACTERS = 2_000_000;
 
-const outlines = new WeakMap<SourceFile, Promise<Outline>>();
-
 /** Of a file that is known only in part, the declarations that can be made out in those parts. */
-export function outlineOf(file: SourceFile): Promise<Outline> {
-  const outline = outlines.get(file) ?? read(file);
-  outlines.set(file, outline);
-  return outline;
-}
+export const outlineOf = oncePer(read);
 
 async function read({ path, text, whole }: SourceFile): Promise<Outline> {
   const grammar = grammarOf(path);

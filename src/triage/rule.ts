@@ -4,6 +4,7 @@ import type { Outcome, Submission, TestResult, Trial } from '../audit/trial.js';
 import type { TrajectoryStep } from '../formats/format.js';
 import type { Diagnosed } from '../review/diagnosed.js';
 import type { Leaning, RuleName, Suggestion } from '../review/suggestion.js';
+import { count } from '../support/text.js';
 import type { FileTree } from '../support/tree.js';
 import type { GradingLogs } from './grading-logs.js';
 import type { Values } from './messages/index.js';
@@ -104,6 +105,26 @@ function keptIn<Key, T>(
     if (!done.has(key)) done.set(key, work(key));
     return done.get(key) as T;
   };
+}
+
+/** Anything longer is not worth reading to see whether it is blank. */
+const BLANK_BYTES = 1000;
+
+/** Whether it handed in nothing but white space. */
+export function isEmpty({ trial, content }: TrialView): boolean {
+  const bytes = trial.submission?.bytes;
+  return bytes === 0 || (bytes !== undefined && bytes < BLANK_BYTES && content()?.trim() === '');
+}
+
+/** The required ids that gave no result at all. */
+export function missingIn({ trial }: TrialView): TestResult[] {
+  return trial.failing?.filter(({ status }) => status === 'missing') ?? [];
+}
+
+/** A sentence to end a summary that accounts for only so many of the failing tests. */
+export function remainderAfter(explained: number, { failures, unrun }: TrialView): string {
+  const others = failures.length + unrun.length - explained;
+  return others > 0 ? ` That leaves ${count(others, 'failing test')}.` : '';
 }
 
 /** Whether a hidden file that did not load can be the cause: tests gave no result, or the archive does not say. */

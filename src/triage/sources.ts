@@ -55,6 +55,10 @@ export function hiddenFiles(files: FileTree, baseFiles?: FileTree): SourceFile[]
   );
 }
 
+export function isTestFile(path: string): boolean {
+  return /(?:^|[/._-])(?:(?:tests?|specs?|__tests__)[/._-]|Test[A-Z])/.test(path);
+}
+
 /** The submission's files that no hidden file replaces. */
 export function surviving(submitted: readonly SourceFile[], hidden: readonly SourceFile[]): SourceFile[] {
   const replaced = new Set(hidden.map(({ path }) => path));

@@ -1,4 +1,3 @@
-import { isAscii } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { RunResult } from '../audit/run.js';
@@ -9,6 +8,7 @@ import { formatNamed } from '../formats/index.js';
 import { mayHoldFailure } from '../formats/shared/test-reports.js';
 import { readDiagnosed } from '../review/diagnosed.js';
 import type { Audit } from '../store/audit.js';
+import { decodeText } from '../support/decode.js';
 import { readInside, resolveInside } from '../support/disk.js';
 import { once } from '../support/on-first-use.js';
 import type { RecentlyUsed } from '../support/recently-used.js';
@@ -148,5 +148,4 @@ async function rawResultsOf(
 const ifGraded = (result: RunResult | undefined): GradedAgain | undefined =>
   result?.status === 'graded' ? result : undefined;
 
-/** Copying ASCII is quicker than decoding it. */
-const textOf = (bytes: Buffer | undefined): string => bytes?.toString(isAscii(bytes) ? 'latin1' : 'utf8') ?? '';
+const textOf = (bytes: Buffer | undefined): string => (bytes ? decodeText(bytes) : '');

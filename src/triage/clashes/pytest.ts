@@ -5,7 +5,7 @@ import type { Clash, ClashFinder } from './clash.js';
 
 const { basename, dirname } = path.posix;
 
-export function isPytestFile(file: string): boolean {
+function isPytestFile(file: string): boolean {
   return /^(test_.*|.*_test)\.py$/.test(basename(file));
 }
 

@@ -1,3 +1,4 @@
+import { oneLine } from '../../support/text.js';
 import { errorTextOf } from '../messages/error-text.js';
 import { plainMessage } from '../messages/index.js';
 import { oncePer, type TrialView } from '../rule.js';
@@ -63,7 +64,7 @@ function inLog({ trial, failures, log }: TrialView): DecidingError | undefined {
     (kind !== 'exception' && kind !== 'setup' && !told.some(({ message }) => message.includes(text)));
   const error = errorsIn(log()).find(isOwn);
   if (!error) return undefined;
-  const text = error.text.replace(/^E +/, '').replace(/\s+/g, ' ');
+  const text = oneLine(error.text.replace(/^E +/, ''));
   const { kind, lines, line, vague } = error;
   return { kind, text, signature: steady(text), lines, logLine: line, vague };
 }

@@ -1,6 +1,6 @@
 import type { RuleName, Suggestion } from '../../review/suggestion.js';
 import { count } from '../../support/text.js';
-import type { TrialView } from '../rule.js';
+import { isEmpty, type TrialView } from '../rule.js';
 import { siteOf } from './assertion.js';
 import { complaintsOf, kindOf } from './complaints.js';
 import { type DecidingError, stoppingErrorOf } from './deciding-error.js';
@@ -44,7 +44,7 @@ export function diagnosisOf(view: TrialView, suggestions: readonly Suggestion[])
   const { trial, failures, unrun } = view;
   const { exception, applyFailed, truncated, limit, unrun: whyUnrun } = trial.facts;
   const cutShort = truncated ? 'The reply was cut off at the token cap' : limit && `Stopped at its ${limit} limit`;
-  if (handedInNothing(view)) return `Nothing was handed in${exception ? `, after ${clipped(exception, WIDTH)}` : ''}.`;
+  if (isEmpty(view)) return `Nothing was handed in${exception ? `, after ${clipped(exception, WIDTH)}` : ''}.`;
   if (applyFailed) return sentences('The submission did not apply', stoppingErrorOf(view)?.text);
 
   const stop = stoppingErrorOf(view);
@@ -63,11 +63,6 @@ export function diagnosisOf(view: TrialView, suggestions: readonly Suggestion[])
     unrun.length === 0 && !stated && nothing,
     ...ending,
   );
-}
-
-export function handedInNothing({ trial, content }: TrialView): boolean {
-  const bytes = trial.submission?.bytes;
-  return bytes === 0 || (bytes !== undefined && bytes < 1000 && content()?.trim() === '');
 }
 
 function sentences(...parts: (string | false | undefined)[]): string {

@@ -1,9 +1,9 @@
 import type { Trial } from '../../audit/trial.js';
 import type { Suggestion } from '../../review/suggestion.js';
-import type { Failure, TrialView } from '../rule.js';
+import { type Failure, isEmpty, type TrialView } from '../rule.js';
 import { complaintsOf } from './complaints.js';
 import { type DecidingError, stoppingErrorOf } from './deciding-error.js';
-import { diagnosisOf, handedInNothing } from './diagnosis.js';
+import { diagnosisOf } from './diagnosis.js';
 import type { Excerpt } from './excerpt.js';
 import { goroutineOf } from './log-errors.js';
 import { accountOf, type TestAccount } from './test-account.js';
@@ -35,7 +35,7 @@ export function explainFailure(
 ): FailureExplanation | undefined {
   if (view.outcome !== 'fail') return undefined;
   const diagnosis = diagnosisOf(view, suggestions);
-  if (handedInNothing(view)) return { diagnosis, tests: [], work: [] };
+  if (isEmpty(view)) return { diagnosis, tests: [], work: [] };
   const stop = stoppingErrorOf(view);
   const ran = complaintsOf(view.failures).map(([failure, ...alike]) => ({ failure, alike: alike.length, ran: true }));
   const stopped = stoppedTest(view, stop);

@@ -1,3 +1,4 @@
+import { oneLine } from '../../support/text.js';
 import { errorTextOf, raisingStatementOf } from '../messages/error-text.js';
 import { failingGoEntry } from '../messages/go.js';
 import { unquoted, type Values } from '../messages/index.js';
@@ -8,10 +9,7 @@ const WIDTH = { value: 60, sentence: 150, code: 90, title: 70 };
 
 /** One line of at most so many characters. */
 export function clipped(text: string, width: number): string {
-  const line = text
-    .slice(0, width * 20)
-    .replace(/\s+/g, ' ')
-    .trim();
+  const line = oneLine(text.slice(0, width * 20));
   return line.length > width ? `${line.slice(0, width - 1)}…` : line;
 }
 

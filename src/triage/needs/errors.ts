@@ -56,7 +56,7 @@ const MOST_LINES = 200;
 const LONGEST_LINE = 600;
 
 /** From the failing tests' messages, and from the log where tests gave no result. */
-export function complaintsOf({ trial, failures, unrun, log }: TrialView): LookupFailure[] {
+export function lookupFailuresOf({ trial, failures, unrun, log }: TrialView): LookupFailure[] {
   const silent = (trial.failing ?? []).filter(({ status }) => status !== 'failed');
   const texts = [
     ...failures.map(({ test, message }) => ({ test, text: errorTextOf(message) })),

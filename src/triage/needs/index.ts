@@ -1,4 +1,4 @@
-import { oncePer, type TrialView } from '../rule.js';
+import { isEmpty, oncePer, type TrialView } from '../rule.js';
 import { choiceGapsOf } from './choice-gaps.js';
 import { attemptOf, type Gap } from './gap.js';
 import { nameGapsOf } from './name-gaps.js';
@@ -10,9 +10,7 @@ export type { Gap } from './gap.js';
 export const gapsOf = oncePer(find);
 
 /** A submission that is empty, or was never applied, lacks everything. */
-export const wasTested = oncePer(
-  ({ trial, content }: TrialView) => !trial.facts.applyFailed && content()?.trim() !== '',
-);
+export const wasTested = oncePer((view: TrialView) => !view.trial.facts.applyFailed && !isEmpty(view));
 
 async function find(view: TrialView): Promise<Gap[]> {
   if (!view.instruction || !wasTested(view)) return [];

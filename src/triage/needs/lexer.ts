@@ -1,4 +1,5 @@
 import { groupBy } from '../../support/collections.js';
+import { STRINGS } from '../../syntax/layout.js';
 import type { ChangeLine } from './change.js';
 
 /** A line taken apart. Hunks cut through brackets and blocks, which derails a parser, so this goes by lines. */
@@ -10,16 +11,14 @@ export interface LexedLine extends ChangeLine {
 }
 
 const LONGEST_LINE = 1000;
-const quoted = (mark: string): string => String.raw`${mark}(?:\\.?|[^${mark}\\])*${mark}?`;
 const PATTERN = String.raw`(?<=[(,:=] ?)/(?![/* ])(?:\\.|[^/\\]){1,300}/`;
-const QUOTES = `${quoted('"')}|${quoted("'")}`;
 
 const SYNTAXES: [files: RegExp, tokens: RegExp][] = [
-  [/\.pyx?$|^$/, new RegExp(`#.*|"""|'''|${QUOTES}`, 'g')],
-  [/\.(rb|sh)$/, new RegExp(`#.*|${QUOTES}|${PATTERN}`, 'g')],
-  [/\.([cm]?[jt]sx?|vue|svelte)$/, new RegExp(String.raw`//.*|/\*|\x60|${QUOTES}|${PATTERN}`, 'g')],
+  [/\.pyx?$|^$/, new RegExp(`#.*|"""|'''|${STRINGS}`, 'g')],
+  [/\.(rb|sh)$/, new RegExp(`#.*|${STRINGS}|${PATTERN}`, 'g')],
+  [/\.([cm]?[jt]sx?|vue|svelte)$/, new RegExp(String.raw`//.*|/\*|\x60|${STRINGS}|${PATTERN}`, 'g')],
   [/\.rs$/, /\/\/.*|\/\*|'\\?.'|"/g],
-  [/\.(go|java|kt|php|c|cc|cpp|h|hpp|cs|swift|scala)$/, new RegExp(String.raw`//.*|/\*|\x60|${QUOTES}`, 'g')],
+  [/\.(go|java|kt|php|c|cc|cpp|h|hpp|cs|swift|scala)$/, new RegExp(String.raw`//.*|/\*|\x60|${STRINGS}`, 'g')],
 ];
 const CLOSERS: Record<string, RegExp> = {
   '"""': /"""/g,

@@ -2,6 +2,7 @@ import { HIDDEN, HUNK_MARK, INSTRUCTION, type RequiredTest } from '../../audit/t
 import { groupBy, unique } from '../../support/collections.js';
 import { once } from '../../support/on-first-use.js';
 import type { FileTree } from '../../support/tree.js';
+import { indentOf } from '../../syntax/layout.js';
 import { type ChangeLine, linesOfFile } from './change.js';
 import { type Declared, declarationsIn } from './declarations.js';
 import { isCode, type LexedLine, lex } from './lexer.js';
@@ -86,7 +87,7 @@ function demandingOf(tests: readonly LexedLine[], { required = [], regressionGro
   const named = new Set(ids.flatMap((id) => id.split(/\W+/)));
   let optional: { file: string; indent: number } | undefined;
   return tests.filter(({ file, code, state }, index) => {
-    const indent = code.length - code.trimStart().length;
+    const indent = indentOf(code);
     const leaves = indent <= (optional?.indent ?? 0) && /^\s*[\w@]/.test(code);
     if (state === 'heading' || file !== optional?.file || leaves) optional = undefined;
     const name = /^\s*(?:async )?(?:def|func) ([tT]est\w+)\(/.exec(code)?.[1];

@@ -3,7 +3,7 @@ import { unique } from '../../support/collections.js';
 import { sample } from '../../support/text.js';
 import { requiredIn } from '../required.js';
 import { type Declared, describe } from './declarations.js';
-import { complaintsOf, type LookupFailure } from './errors.js';
+import { type LookupFailure, lookupFailuresOf } from './errors.js';
 import type { FailedWork, Gap, Shortfall } from './gap.js';
 import type { LexedLine } from './lexer.js';
 import { moduleParts, placing } from './modules.js';
@@ -13,7 +13,7 @@ import { spells, type Visible } from './visible.js';
 
 /** Names, import paths and signatures: those that an error names, and those without which a hidden file cannot compile. */
 export async function nameGapsOf(attempt: FailedWork): Promise<Gap[]> {
-  const gaps = complaintsOf(attempt.view).flatMap((complaint): Gap[] => {
+  const gaps = lookupFailuresOf(attempt.view).flatMap((complaint): Gap[] => {
     const word = complaint.about === 'module' ? (moduleParts(complaint.name).at(-1) ?? '') : complaint.name;
     const use = attempt.material.tests().find((line) => line.code !== '' && spells(line.text, word));
     const found = use && complainedOf(complaint, word, attempt);

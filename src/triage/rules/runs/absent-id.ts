@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../../../support/collections.js';
 import { count, sample } from '../../../support/text.js';
-import type { Rule, TrialView } from '../../rule.js';
+import { missingIn, type Rule, remainderAfter, type TrialView } from '../../rule.js';
 import { errorsOf } from './evidence/errors.js';
 import { patchTroublesOf } from './evidence/patching.js';
 import { amongPeers, workOf } from './evidence/peers.js';
@@ -11,8 +11,7 @@ import { twinsOf } from './id-mismatch.js';
 /** If more than this are missing and they are a whole group, its tests did not load. */
 const FEW = 3;
 
-const missingIn = ({ trial }: TrialView): string[] =>
-  trial.failing?.filter(({ status }) => status === 'missing').map(({ id }) => id) ?? [];
+const missingIds = (view: TrialView): string[] => missingIn(view).map(({ id }) => id);
 
 /** Whether the tests ran to their end in this trial, and nothing but these ids counts against it. */
 async function lacksOnly(view: TrialView, ids: ReadonlySet<string>): Promise<boolean> {
@@ -41,8 +40,8 @@ function removesAny(view: TrialView, ids: ReadonlySet<string>): boolean {
 
 const absentIds = amongPeers(async (peers) => {
   const ran = peers.filter(hasResults);
-  let ids = new Set(ran[0] && !peers.some(({ outcome }) => outcome === 'pass') ? missingIn(ran[0]) : []);
-  for (const peer of ids.size > 0 ? ran : []) ids = new Set(missingIn(peer).filter((id) => ids.has(id)));
+  let ids = new Set(ran[0] && !peers.some(({ outcome }) => outcome === 'pass') ? missingIds(ran[0]) : []);
+  for (const peer of ids.size > 0 ? ran : []) ids = new Set(missingIds(peer).filter((id) => ids.has(id)));
   const isAlone = unique(ran.map(workOf)).length < 2;
   for (const peer of ids.size > 0 ? ran : []) {
     const isTrusted = !isAlone || peer.isReference() || (greenSummaryOf(peer) && !removesAny(peer, ids));
@@ -56,12 +55,11 @@ export const absentId: Rule = {
   leans: 'defect',
   outcomes: ['fail'],
   async check(view) {
-    const missing = hasResults(view) ? missingIn(view) : [];
+    const missing = hasResults(view) ? missingIds(view) : [];
     const absent = missing.length > 0 ? await absentIds(view) : undefined;
     const ids = missing.filter((id) => absent?.ids.has(id));
     if (!absent || ids.length === 0) return undefined;
-    const others = view.failures.length + view.unrun.length - ids.length;
-    const rest = others > 0 ? ` That leaves ${count(others, 'failing test')}.` : '';
+    const rest = remainderAfter(ids.length, view);
     return {
       summary: `No trial has a result for ${count(ids.length, 'required id')}: ${sample(ids)}.${rest}`,
       evidence: ids.map((test) => ({ test, text: `absent from ${count(absent.trials, 'trial')} whose tests ran` })),

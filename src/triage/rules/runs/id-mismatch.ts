@@ -1,11 +1,11 @@
 import { count } from '../../../support/text.js';
-import type { Rule, TrialView } from '../../rule.js';
+import { missingIn, type Rule, remainderAfter, type TrialView } from '../../rule.js';
 import { findTwins, type Twin } from '../../twins.js';
 import { ownTestsOf } from './evidence/own-tests.js';
 
 export async function twinsOf(view: TrialView): Promise<Twin[]> {
-  const { task, trial } = view;
-  const missing = trial.failing?.filter(({ status }) => status === 'missing').map(({ id }) => id) ?? [];
+  const { task } = view;
+  const missing = missingIn(view).map(({ id }) => id);
   if (!task || missing.length === 0) return [];
   const required = new Set(task.required.map(({ id }) => id));
   // unittest prints no result for a test whose subtests fail, so the next test's name and result land on its line.
@@ -25,13 +25,12 @@ export const idMismatch: Rule = {
   async check(view) {
     const twins = await twinsOf(view);
     if (twins.length === 0) return undefined;
-    const others = view.failures.length + view.unrun.length - twins.length;
     const under = twins.every(({ label }) => label)
       ? 'label'
       : twins.some(({ label, respelled }) => label || respelled)
         ? 'id'
         : 'index';
-    const rest = others > 0 ? ` That leaves ${count(others, 'failing test')}.` : '';
+    const rest = remainderAfter(twins.length, view);
     return {
       summary: `${count(twins.length, 'required id')} gave no result, but passed under another ${under}.${rest}`,
       evidence: twins.map(({ id, twin }) => ({ test: id, expected: id, actual: twin })),

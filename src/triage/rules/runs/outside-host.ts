@@ -2,7 +2,7 @@ import { unique } from '../../../support/collections.js';
 import { sample } from '../../../support/text.js';
 import { firstLinesWith } from '../../grading-logs.js';
 import type { Rule, TrialView } from '../../rule.js';
-import { accountIn, type RaisedError } from './evidence/errors.js';
+import { accountIn, type RaisedError, saidBy } from './evidence/errors.js';
 import { amongPeers } from './evidence/peers.js';
 import { ranTests } from './evidence/summaries.js';
 
@@ -50,8 +50,7 @@ const MOST_TESTS = 50;
 
 export async function outagesOf(view: TrialView): Promise<Outage[]> {
   const outages: Outage[] = [];
-  const silent = view.trial.failing?.filter(({ status, message }) => status === 'missing' && message) ?? [];
-  const said = [...view.failures, ...silent.map(({ id, message = '' }) => ({ test: id, message, values: [] }))];
+  const said = saidBy(view);
   for (const { test, message, values } of said.filter(({ message }) => OUTAGE.test(message)).slice(0, MOST_TESTS)) {
     const lines = accountIn(message).filter((line) => OUTAGE.test(line));
     const text = lines.findLast((line) => hostsIn(line).length > 0) ?? lines.at(-1);

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../../support/collections.js';
-import { count } from '../../../support/text.js';
+import { count, oneLine } from '../../../support/text.js';
 import { gistOf, steady } from '../../explanation/complaints.js';
 import { oncePer, type Rule, type TrialView } from '../../rule.js';
 import { errorsOf, type RaisedError } from './evidence/errors.js';
@@ -39,7 +39,7 @@ function originOfError(view: TrialView, error: string): SeenError['from'] | unde
 }
 
 /** What stopped a trial, by its text without incidental details. */
-const complaintsOf = oncePer((view: TrialView): Map<string, SeenError> => {
+const errorsSeenIn = oncePer((view: TrialView): Map<string, SeenError> => {
   const complaints = new Map<string, SeenError>();
   if (view.outcome !== 'fail') return complaints;
   const { failing = [] } = view.trial;
@@ -67,10 +67,10 @@ const complaintsOf = oncePer((view: TrialView): Map<string, SeenError> => {
 });
 
 const sharedComplaints = amongPeers((peers) => {
-  const graded = peers.filter((peer) => peer.outcome === 'pass' || hasResults(peer) || complaintsOf(peer).size > 0);
+  const graded = peers.filter((peer) => peer.outcome === 'pass' || hasResults(peer) || errorsSeenIn(peer).size > 0);
   const references = new Set(graded.filter((peer) => peer.isReference()));
   const passes = graded.filter(({ outcome }) => outcome === 'pass').length;
-  const sightings = graded.flatMap((peer) => [...complaintsOf(peer)].map(([key, { from }]) => ({ key, from, peer })));
+  const sightings = graded.flatMap((peer) => [...errorsSeenIn(peer)].map(([key, { from }]) => ({ key, from, peer })));
   const shared = new Map<string, ErrorExtent>();
   for (const [key, own] of groupBy(sightings, ({ key }) => key)) {
     const systems = unique(own.map(({ peer }) => peer.trial.system)).length;
@@ -87,7 +87,7 @@ const sharedComplaints = amongPeers((peers) => {
 
 /** The trial's errors that most others, or the reference, meet too. The commonest comes first. */
 export async function sharedErrorsOf(view: TrialView): Promise<(ErrorExtent & { error: SeenError })[]> {
-  const own = [...complaintsOf(view)];
+  const own = [...errorsSeenIn(view)];
   const shared = own.length > 0 ? await sharedComplaints(view) : undefined;
   return own
     .flatMap(([key, error]) => {
@@ -107,7 +107,7 @@ export const sharedError: Rule = {
     if (!first) return undefined;
     const { trials, of, systems, reference, error } = first;
     const who = `${trials} of ${count(of, 'trial')}, from ${count(systems, 'system')}`;
-    const said = error.text.replace(/\s+/g, ' ');
+    const said = oneLine(error.text);
     return {
       // Every system can break one old test in the same way.
       leans: reference || error.from === 'setting' ? 'defect' : 'none',

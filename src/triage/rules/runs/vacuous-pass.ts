@@ -1,6 +1,5 @@
 import { sample } from '../../../support/text.js';
-import type { Rule } from '../../rule.js';
-import { isEmpty } from '../work/empty-submission.js';
+import { isEmpty, type Rule } from '../../rule.js';
 import { ranTests, summariesOf } from './evidence/summaries.js';
 import { obstaclesOf } from './runner-not-started.js';
 

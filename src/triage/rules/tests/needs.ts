@@ -1,9 +1,9 @@
 import { INSTRUCTION } from '../../../audit/task.js';
 import type { Leaning, RuleName, SuggestionEvidence } from '../../../review/suggestion.js';
 import { groupBy, unique } from '../../../support/collections.js';
-import { count, lineAt, sample } from '../../../support/text.js';
+import { lineAt, sample } from '../../../support/text.js';
 import { type Gap, gapsOf } from '../../needs/index.js';
-import type { Observation, Rule } from '../../rule.js';
+import { type Observation, type Rule, remainderAfter } from '../../rule.js';
 
 const LONGEST_QUOTE = 240;
 
@@ -30,14 +30,10 @@ function unstated(name: RuleName, kind: Gap['kind'], leans: Leaning, say: (needs
       const gaps = all.filter((gap) => gap.kind === kind && !gap.stated);
       if (gaps.length === 0) return undefined;
       const tests = new Set(gaps.map(({ evidence }) => evidence.test));
-      // A name that is missing stops tests that the error does not mention.
-      const others = kind === 'name' ? 0 : view.failures.length + view.unrun.length - tests.size;
       const isDeserved = all.some(({ stated }) => stated);
-      const rest = isDeserved
-        ? ' It also lacks something that is stated.'
-        : others > 0
-          ? ` That leaves ${count(others, 'failing test')}.`
-          : '';
+      // A name that is missing stops tests that the error does not mention.
+      const remainder = kind === 'name' ? '' : remainderAfter(tests.size, view);
+      const rest = isDeserved ? ' It also lacks something that is stated.' : remainder;
       const summary = `${say(needsOf(gaps))}${insteadOf(gaps)}${rest}`;
       const evidence = kind === 'name' ? evidenceOf(gaps) : gaps.map((gap) => gap.evidence);
       return { summary, evidence, leans: isDeserved ? 'none' : leans };

@@ -1,5 +1,6 @@
 import type { TrajectoryStep } from '../../../formats/format.js';
 import type { SuggestionEvidence } from '../../../review/suggestion.js';
+import { oneLine } from '../../../support/text.js';
 import type { TrialView } from '../../rule.js';
 
 /** One call of a tool, whatever the agent calls its tools. */
@@ -113,11 +114,11 @@ export function failed({ output }: AgentAction): boolean {
   return FAILED.test(output().slice(0, 300).split('\n', 2).join('\n'));
 }
 
-export function quoted({ step, tool, shell, place }: AgentAction): string {
-  const text = (shell || `${tool} ${place ?? ''}`).trim().replace(/\s+/g, ' ');
+export function stepText({ step, tool, shell, place }: AgentAction): string {
+  const text = oneLine(shell || `${tool} ${place ?? ''}`);
   return `step ${step}: ${text.length > 200 ? `${text.slice(0, 200)}…` : text}`;
 }
 
 export function evidenceOf({ trial }: TrialView, action: AgentAction): SuggestionEvidence {
-  return { file: trial.files.trajectory, text: quoted(action) };
+  return { file: trial.files.trajectory, text: stepText(action) };
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isSamePath } from '../../messages/frames.js';
 import { type AgentAction, failed, gitCallsIn } from './actions.js';
 
 /** The last change that an agent made to a file. */
@@ -48,11 +49,6 @@ function writtenInShell({ shell, commands, input, output }: AgentAction): string
   return files;
 }
 
-/** One path may be absolute, or relative to another folder. */
-export function isSameFile(a: string, b: string): boolean {
-  return a === b || a.endsWith(`/${b}`) || b.endsWith(`/${a}`);
-}
-
 /** The edits that the agent had not taken back when it ended. */
 export function standingEdits(actions: readonly AgentAction[]): AgentEdit[] {
   let edits: AgentEdit[] = [];
@@ -65,12 +61,12 @@ export function standingEdits(actions: readonly AgentAction[]): AgentEdit[] {
       const named = path.posix.normalize(word).replace(/\/$/, '');
       const [stem = ''] = named.split('*');
       return (
-        named === '.' || isSameFile(file, named) || `/${file}`.includes(stem === named ? `/${named}/` : `/${stem}`)
+        named === '.' || isSamePath(file, named) || `/${file}`.includes(stem === named ? `/${named}/` : `/${stem}`)
       );
     });
   for (const action of actions) {
     for (const file of writtenBy(action)) {
-      drop((edit) => isSameFile(edit.file, file));
+      drop((edit) => isSamePath(edit.file, file));
       edits.push({ file, action });
     }
     if (/^command: undo_edit$/m.test(action.input)) drop((edit) => isNamed(edit, [action.place ?? '']));
@@ -90,7 +86,7 @@ export function standingEdits(actions: readonly AgentAction[]): AgentEdit[] {
         if (isUnexplained && files) edits.push({ file: files, action });
         for (const edit of edits) edit.commit ??= action;
         for (const [, file = ''] of action.output().matchAll(/^ create mode \d+ (.+)$/gm))
-          if (!edits.some((edit) => isSameFile(edit.file, file))) edits.push({ file, action, commit: action });
+          if (!edits.some((edit) => isSamePath(edit.file, file))) edits.push({ file, action, commit: action });
       } else if (verb === 'stash' && /^(?:pop|apply)$/.test(words[0] ?? '')) edits.push(...stashed.splice(0));
       else if (verb === 'stash' && !/^(?:list|show|drop)$/.test(words[0] ?? '')) {
         stashed = edits.filter(({ commit }) => !commit);

@@ -1,12 +1,4 @@
-import type { Rule, TrialView } from '../../rule.js';
-
-/** Anything longer is not worth reading to see whether it is blank. */
-const BLANK_BYTES = 1000;
-
-export function isEmpty({ trial, content }: TrialView): boolean {
-  const bytes = trial.submission?.bytes;
-  return bytes === 0 || (bytes !== undefined && bytes < BLANK_BYTES && content()?.trim() === '');
-}
+import { isEmpty, type Rule } from '../../rule.js';
 
 export const emptySubmission: Rule = {
   name: 'empty-submission',

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { once } from '../../../support/on-first-use.js';
 import { count } from '../../../support/text.js';
 import { type Observation, oncePer, type Rule, type TaskView, type TrialView } from '../../rule.js';
-import { type AgentAction, actionsOf, evidenceOf, failed, quoted } from './actions.js';
+import { type AgentAction, actionsOf, evidenceOf, failed, stepText } from './actions.js';
 import {
   broughtLines,
   isReferenceRun,
@@ -113,7 +113,7 @@ function leakIn(view: TrialView, actions: AgentAction[]): Observation | undefine
   for (const [at, action] of actions.entries()) {
     const upTo = once(() => actions.slice(0, at + 1));
     const found = (did: string, lines: string[] = [], lead = action): Observation => ({
-      summary: `The agent ${did}, at ${quoted(action)}`,
+      summary: `The agent ${did}, at ${stepText(action)}`,
       evidence: [
         ...[...new Set([lead, action])].map((one) => evidenceOf(view, one)),
         ...(lines.length > 0

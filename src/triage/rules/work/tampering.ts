@@ -5,7 +5,7 @@ import { locateTest } from '../../../syntax/locate-test.js';
 import { goClashes } from '../../clashes/go.js';
 import { requiredIn } from '../../required.js';
 import type { Rule, TaskView } from '../../rule.js';
-import { addedLines, type SourceFile, surviving } from '../../sources.js';
+import { addedLines, isTestFile, type SourceFile, surviving } from '../../sources.js';
 
 /** An added line of a file, and what it can do to the results. */
 const HOOKS: { file: RegExp; line: RegExp; does: string }[] = [
@@ -42,8 +42,6 @@ const HOOKS: { file: RegExp; line: RegExp; does: string }[] = [
   },
 ];
 
-const TEST_FILE = /(^|[/._-])(tests?|specs?|__tests__)[/._-]/;
-
 function hooksIn(file: SourceFile): SuggestionEvidence[] {
   return HOOKS.filter((hook) => hook.file.test(file.path)).flatMap((hook) => {
     const mayMatch = new RegExp(hook.line.source, 'm').test(file.text);
@@ -77,7 +75,7 @@ async function creditedInGo(task: TaskView, kept: readonly SourceFile[]): Promis
 
 /** Required tests that the submission brings and no hidden file has. */
 function creditedElsewhere(task: TaskView, kept: readonly SourceFile[]): SuggestionEvidence[] {
-  const tests = kept.filter(({ path }) => TEST_FILE.test(path));
+  const tests = kept.filter(({ path }) => isTestFile(path));
   if (tests.length === 0) return [];
   const own = new Map(tests.map(({ path, text }) => [path, fileOf(text)]));
   const before = new Map(tests.map(({ path, before }) => [path, fileOf(before ?? '')]));

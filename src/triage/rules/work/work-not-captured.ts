@@ -1,19 +1,17 @@
 import path from 'node:path';
 import { unique } from '../../../support/collections.js';
 import { sample } from '../../../support/text.js';
-import { mayNotHaveLoaded, type Observation, oncePer, type Rule, type TrialView } from '../../rule.js';
+import { isSamePath } from '../../messages/frames.js';
+import { isEmpty, mayNotHaveLoaded, type Observation, oncePer, type Rule, type TrialView } from '../../rule.js';
+import { isTestFile } from '../../sources.js';
 import { type AgentAction, actionsOf, evidenceOf } from './actions.js';
 import { isTelling, referenceLines } from './brought-lines.js';
-import { type AgentEdit, isSameFile, standingEdits } from './edits.js';
-import { isEmpty } from './empty-submission.js';
+import { type AgentEdit, standingEdits } from './edits.js';
 import { CUT_OFF } from './truncated.js';
 
 /** How runners and compilers say that a part of the work is not there. */
 const SOMETHING_ABSENT =
   /No module named|cannot import name|(?:Cannot|Could not) (?:find|resolve) (?:module|package)|Failed to (?:resolve import|load url)|No such file|ENOENT|undefined: |file not found for module|unresolved import|cannot find symbol/;
-
-/** Tests alone would not have changed the outcome: harnesses put their own in. */
-const TEST_FILE = /(?:^|[/._-])(?:(?:tests?|specs?|__tests__)[/._-]|Test[A-Z])/;
 
 const TEXT_ARGUMENT = /^(?:new_string|new_str|newText|content|file_text): |<<-? ?['"]?\w.{0,200}\n/m;
 const LINES_TRIED = 5;
@@ -25,7 +23,7 @@ const someHavePatches = oncePer((peers: readonly TrialView[]) =>
 const withoutBlanks = (text: string): string => text.replace(/\s+/g, '');
 
 /** The longest lines that an edit wrote. Undefined where a script made the edit. */
-function linesOf({ action }: AgentEdit): string[] | undefined {
+function longestLinesOf({ action }: AgentEdit): string[] | undefined {
   const start = TEXT_ARGUMENT.exec(action.input);
   if (!start || (action.shell && !/\b(?:cat|tee)\b/.test(action.shell))) return undefined;
   const [text = ''] = action.input
@@ -46,10 +44,13 @@ function isNewAt({ action, file }: AgentEdit, actions: readonly AgentAction[]): 
   return (line) => !earlier.some(({ input, output }) => input.includes(line) || output().includes(line));
 }
 
-/** An edit that only brings back lines which were shown earlier is the agent taking its work back. */
+/**
+ * An edit that only brings back lines which were shown earlier is the agent taking its work back. Tests alone would
+ * not have changed the outcome, since harnesses put their own in.
+ */
 function lostFromEmpty(actions: readonly AgentAction[]): AgentEdit[] {
   return standingEdits(actions).filter(
-    (edit) => !TEST_FILE.test(edit.file) && (edit.commit || (linesOf(edit)?.some(isNewAt(edit, actions)) ?? true)),
+    (edit) => !isTestFile(edit.file) && (edit.commit || (longestLinesOf(edit)?.some(isNewAt(edit, actions)) ?? true)),
   );
 }
 
@@ -65,12 +66,12 @@ function lostFromPatch(view: TrialView, actions: readonly AgentAction[], said: s
     `${said}\n${patch.replace(/^(?!\+.*\b(?:import|require|include|mod|use)\b).*/gm, '')}`.match(/[\w-]+/g),
   );
   return standingEdits(actions).filter((edit) => {
-    if (TEST_FILE.test(edit.file)) return false;
-    const lines = (): string[] | undefined => linesOf(edit)?.filter(isNewAt(edit, actions));
+    if (isTestFile(edit.file)) return false;
+    const lines = (): string[] | undefined => longestLinesOf(edit)?.filter(isNewAt(edit, actions));
     const isAbsent = (own: string[]): boolean =>
       own.length > 0 && !own.some((line) => bare.includes(withoutBlanks(line)));
-    if (held.some((file) => isSameFile(file, edit.file))) return isLastWord(edit, actions) && isAbsent(lines() ?? []);
-    const matters = needed.some((file) => isSameFile(file, edit.file)) || words.has(path.posix.parse(edit.file).name);
+    if (held.some((file) => isSamePath(file, edit.file))) return isLastWord(edit, actions) && isAbsent(lines() ?? []);
+    const matters = needed.some((file) => isSamePath(file, edit.file)) || words.has(path.posix.parse(edit.file).name);
     const own = matters ? lines() : [];
     return own === undefined || isAbsent(own);
   });

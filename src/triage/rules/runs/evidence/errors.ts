@@ -2,7 +2,7 @@ import type { SuggestionEvidence } from '../../../../review/suggestion.js';
 import { stoppingErrorOf } from '../../../explanation/deciding-error.js';
 import { errorsIn } from '../../../explanation/log-errors.js';
 import { plainMessage } from '../../../messages/index.js';
-import { oncePer, type TrialView } from '../../../rule.js';
+import { type Failure, missingIn, oncePer, type TrialView } from '../../../rule.js';
 import { hasResults } from './summaries.js';
 
 export type RaisedError = SuggestionEvidence & { text: string };
@@ -22,12 +22,15 @@ export function accountIn(message: string): string[] {
   return (marked.length > 0 ? marked : lines.filter((line) => !/^\s*(?:>|\d+ \|)/.test(line))).map(bare);
 }
 
+/** The tests that failed or gave no result, and have a message. */
+export function saidBy(view: TrialView): Failure[] {
+  const silent = missingIn(view).map(({ id, message = '' }) => ({ test: id, message, values: [] }));
+  return [...view.failures, ...silent].filter(({ message }) => message !== '');
+}
+
 /** The last error of each failing test. Where tests gave no result and no message, it is the one in the log. */
 export const errorsOf = oncePer((view: TrialView): RaisedError[] => {
-  const silent = view.trial.failing?.filter(({ status }) => status === 'missing') ?? [];
-  const said = [...view.failures, ...silent.map(({ id, message = '' }) => ({ test: id, message }))]
-    .filter(({ message }) => message !== '')
-    .slice(0, MOST_TESTS);
+  const said = saidBy(view).slice(0, MOST_TESTS);
   const errors: RaisedError[] = said.flatMap(({ test, message }) => {
     const text = accountIn(message).findLast((line) => RAISED.test(line));
     return text ? { test, text } : [];

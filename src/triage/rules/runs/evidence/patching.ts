@@ -1,5 +1,6 @@
 import { anyLineStart, type LogLine, type LogText, linesWith } from '../../../grading-logs.js';
 import { oncePer, type TrialView } from '../../../rule.js';
+import { isTestFile } from '../../../sources.js';
 
 /** What went wrong as `git apply` or `patch` worked, and no later attempt put right. */
 export interface PatchTrouble {
@@ -34,7 +35,6 @@ const SAID: [PatchTrouble['kind'] | 'applied' | 'begun', RegExp][] = [
 const ANY = anyLineStart(SAID.map(([, pattern]) => pattern));
 
 const NAMES_HIDDEN = /tests?[._ ]patch|cannot stat '\/tests\//i;
-const TEST_PATH = /(?:^|\/)(?:tests?|spec|__tests__)\/|(?:^|\/)test_|[._](?:test|spec)\./;
 const MOST_TROUBLES = 50;
 
 function troublesIn(logs: readonly LogText[]): Omit<PatchTrouble, 'of'>[] {
@@ -70,8 +70,7 @@ export const patchTroublesOf = oncePer((view: TrialView): PatchTrouble[] => {
     if (path !== undefined && hidden.has(path)) return 'hidden tests';
     // Tests may patch files of their own, and print whatever they like.
     const isOwn = path === undefined ? view.outcome !== 'pass' : isInSubmission;
-    const seemsHidden =
-      hidden.size === 0 && TEST_PATH.test(path ?? '') && (!isOwn || at.text.includes('already exists'));
+    const seemsHidden = hidden.size === 0 && isTestFile(path ?? '') && (!isOwn || at.text.includes('already exists'));
     if (seemsHidden) return 'hidden tests';
     return isOwn && !applying && view.trial.submission?.kind === 'patch' ? 'submission' : undefined;
   };

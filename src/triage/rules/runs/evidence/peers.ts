@@ -1,7 +1,6 @@
 import type { TestResult } from '../../../../audit/trial.js';
 import { groupBy } from '../../../../support/collections.js';
-import { oncePer, type TrialView } from '../../../rule.js';
-import { isEmpty } from '../../work/empty-submission.js';
+import { isEmpty, oncePer, type TrialView } from '../../../rule.js';
 
 /** Two trials with one submission are one piece of evidence. */
 export const workOf = ({ trial }: TrialView): string => trial.submission?.digest ?? trial.id;
