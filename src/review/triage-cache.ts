@@ -7,7 +7,7 @@ import { fileNameFor, writeAtomically } from '../support/disk.js';
 import type { FailureGroup, Suggestion } from './suggestion.js';
 
 /** Raise it whenever a rule, a message reader or the grouping changes what it finds. */
-const TRIAGE_VERSION = 8;
+const TRIAGE_VERSION = 9;
 
 /** A digest for each loaded plug-in that has rules. A cache serves only the rules that made it. */
 export const rulePlugins: Digest[] = [];

@@ -24,7 +24,7 @@ const SETUP_ERROR =
 const SIGNS: [kind: ErrorKind, pattern: RegExp, vague?: true][] = [
   [
     'build',
-    /^error\[E\d+\]: |\berror TS\d+: |\bTS\d+ \[ERROR\]|^\S+\.go:\d+:\d+: |^\S+:\d+: (?:fatal )?error: |^\[ERROR\] \S+:\[\d+,\d+\]|^(?:E +)?(?:Syntax|Indentation|Tab)Error: /,
+    /^error\[E\d+\]: |\berror TS\d+: |\bTS\d+ \[ERROR\]|^\S+\.go:\d+:\d+: |^\S+:\d+: (?:fatal )?error: |: undefined reference to |^\[ERROR\] \S+:\[\d+,\d+\]|^(?:E +)?(?:Syntax|Indentation|Tab)Error: /,
   ],
   ['import', IMPORT_ERROR],
   ['timeout', /^panic: test timed out|^\++ Timeout \++$|^(?:E +)?Failed: Timeout|^Timeout error: |[Tt]imed out after /],
@@ -35,7 +35,8 @@ const SIGNS: [kind: ErrorKind, pattern: RegExp, vague?: true][] = [
   ['exception', /^(?:error|fatal|ERROR): |^● Test suite failed to run|^_+ ERROR collecting /, true],
 ];
 
-const WORTH_READING = /err|fail|panic|fatal|time|kill|fault|found|no |not |denied|curl|excep|memory|^E: |\.go:\d/i;
+const WORTH_READING =
+  /err|fail|panic|fatal|time|kill|fault|found|no |not |denied|curl|excep|memory|undefined ref|^E: |\.go:\d/i;
 const PASSING = /^(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|\+ )/;
 const MOST = { errors: 6, ofOneSign: 50, lines: 14, characters: 400, stackLines: 2000 };
 

@@ -1,12 +1,8 @@
 import { sample } from '../../../support/text.js';
 import type { Observation, TrialView } from '../../rule.js';
-import { amongPeers } from './evidence/peers.js';
+import { usuallyEnds } from './evidence/peers.js';
 import { type PrintedResult, printedResults } from './evidence/printed.js';
 import { hasResults, summariesOf } from './evidence/summaries.js';
-
-const usuallyEnds = amongPeers(
-  (peers) => peers.filter((peer) => summariesOf(peer).length > 0).length * 2 >= peers.length,
-);
 
 /** What the log prints of each test that the verdict takes for passed. */
 async function printedPasses(view: TrialView): Promise<[string, PrintedResult[]][]> {
@@ -16,9 +12,16 @@ async function printedPasses(view: TrialView): Promise<[string, PrintedResult[]]
   return [...printedResults(view, ids)].filter(([, lines]) => lines.length > 0);
 }
 
+async function neverEnded(view: TrialView, passed: string): Promise<Observation | undefined> {
+  if (summariesOf(view).length > 0 || !(await usuallyEnds(view))) return undefined;
+  const evidence = [{ file: view.trial.files.log, text: 'no closing summary' }];
+  return { summary: `${passed}, but the runner never ended as it does in other trials.`, evidence };
+}
+
 /** A pass that rests on printed lines, which the runner's exit status or its own count does not bear out. */
 export async function belied(view: TrialView): Promise<Observation | undefined> {
-  if (view.outcome !== 'pass' || !hasResults(view)) return undefined;
+  if (view.outcome !== 'pass') return undefined;
+  if (!hasResults(view)) return view.log().trim() === '' ? undefined : neverEnded(view, 'It passed');
   const { exitCode } = view.logs();
   const file = view.trial.files.log;
   // Results that a runner wrote to its reports, and that met a list, do not rest on what was printed.
@@ -41,11 +44,7 @@ export async function belied(view: TrialView): Promise<Observation | undefined> 
     return { summary: `It passed, and no test is listed as failing, but ${sign}.`, evidence };
   }
   if (printed.length === 0) return undefined;
-  if (!last) {
-    if (!(await usuallyEnds(view))) return undefined;
-    const evidence = [{ file, text: 'no closing summary' }];
-    return { summary: 'It passed on printed lines, but the runner never ended as it does in other trials.', evidence };
-  }
+  if (!last) return neverEnded(view, 'It passed on printed lines');
   // Other runners print suites and subtests as they print tests, and do not count them.
   const isPytest = printed.every(([, [line]]) => line?.text.includes('.py::'));
   const passes = printed.filter(([, lines]) => lines.some(({ status }) => status === 'passed')).length;

@@ -6,7 +6,7 @@ import { CUT_OFF } from '../work/truncated.js';
 
 /** Faults of the machine, which a submission can hardly cause. */
 const FAULT =
-  /no space left on device|\bENOSPC\b|read-only file system|\bEROFS\b|cannot allocate memory|\bOOMKilled\b|cannot connect to the docker daemon|temporary failure in name resolution|could not resolve host|\bEAI_AGAIN\b|network is unreachable|too many open files|exec format error|: line \d{1,9}: \S{1,200}: command not found/i;
+  /no space left on device|disk quota exceeded|fork: (?:retry: )?resource temporarily unavailable|detected dubious ownership|index\.lock': file exists|\bENOSPC\b|read-only file system|\bEROFS\b|cannot allocate memory|\bOOMKilled\b|cannot connect to the docker daemon|temporary failure in name resolution|could not resolve host|\bEAI_AGAIN\b|network is unreachable|too many open files|exec format error|: line \d{1,9}: \S{1,200}: command not found/i;
 
 /** Each with the words that name the fault. */
 export function machineFaultsOf(view: TrialView): (SuggestionEvidence & { signature: string })[] {

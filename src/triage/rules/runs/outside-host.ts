@@ -11,14 +11,16 @@ const OUTAGE = new RegExp(
   [
     `\\b${STATUS}:? (?:Server Error|Client Error|Service|Bad Gateway|Gateway|Too Many|Internal Server)`,
     `(?:Response \\[|HTTP(?: Error)? |status(?: code)?:? |returned error: )${STATUS}\\b\\]?`,
-    'Max retries exceeded|[Rr]ead timed out|[Cc]onnection (?:timed out|reset|refused)|Failed to (?:connect|fetch|download)',
-    'Could not resolve|Temporary failure (?:in name resolution|resolving)|Name or service not known|no such host|i/o timeout',
-    'ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONNRESET|SSL_ERROR_\\w{1,30}|CERTIFICATE_VERIFY_FAILED|Network is unreachable',
+    '\\b(?:40[134]|410) Client Error|(?:HTTP Error|returned error:) (?:40[134]|410)\\b',
+    'Max retries exceeded|[Rr]ate limit exceeded|(?:[Rr]ead|[Cc]onnect|[Oo]peration) timed out|[Cc]onnection (?:timed out|reset|refused|aborted)',
+    '[Ff]ailed to (?:connect|fetch|download)|Could not (?:resolve|transfer)|Connect ?Timeout|TLS handshake|Timeout was reached|socket hang up',
+    'Temporary failure (?:in name resolution|resolving)|Name or service not known|No address associated|UnknownHostException|no such host|i/o timeout',
+    'ENOTFOUND|EAI_AGAIN|E(?:SOCKET)?TIMEDOUT|ECONNRESET|SSL_ERROR_\\w{1,30}|CERTIFICATE_VERIFY_FAILED|Network is unreachable|No route to host',
   ].join('|'),
 );
 
 const HOST =
-  /(?:https?:\/\/(?:[^\s/@]{1,200}@)?|\b[Hh]ost'?[=:] ?'?|(?:connect(?:ion)? to|resolve|resolving|lookup|ENOTFOUND|EAI_AGAIN) '?)((?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24})(?![\w-])/g;
+  /(?:https?:\/\/(?:[^\s/@]{1,200}@)?|\b[Hh]ost'?[=:] ?'?|(?:connect(?:ion)? to|resolve|resolving|lookup|address:|UnknownHostException:|ENOTFOUND|EAI_AGAIN) '?)((?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24})(?![\w-])/g;
 const LOCAL = /(?:^|\.)(?:localhost|local|localdomain|internal|test|invalid|example)$/;
 
 const hostsIn = (text: string): string[] =>
@@ -46,6 +48,10 @@ function outageAt(at: RaisedError, host: string): Outage {
   return { ...at, host, signatures: [...withHost, words].filter((one): one is string => !!one) };
 }
 
+/** A line of a patch or of a test's source, or a text that a test looked for. */
+const IS_QUOTED = /^[+>-]|^E +(?:AssertionError: )?assert ['"]/;
+/** Where tests ran, other lines may be a retry's, or what a test printed. */
+const IS_AN_ERROR = /^(?:E |[\w.]{0,99}(?:Error|Exception)\b|FAILED |Caused by: |\S{1,200}\.go:\d+:\d+: )/;
 const MOST_TESTS = 50;
 
 export async function outagesOf(view: TrialView): Promise<Outage[]> {
@@ -75,9 +81,7 @@ export async function outagesOf(view: TrialView): Promise<Outage[]> {
     return outages;
   return firstLinesWith(view.logs().whole, OUTAGE, MOST_TESTS).flatMap((line) => {
     const [host] =
-      /^[+>-]/.test(line.text) || (ranTests(view) && !/^E |^[\w.]{0,99}(?:Error|Exception)\b|^FAILED /.test(line.text))
-        ? []
-        : hostsIn(line.text);
+      IS_QUOTED.test(line.text) || (ranTests(view) && !IS_AN_ERROR.test(line.text)) ? [] : hostsIn(line.text);
     return host ? outageAt(line, host) : [];
   });
 }

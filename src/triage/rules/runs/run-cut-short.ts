@@ -3,7 +3,8 @@ import { mayNotHaveLoaded, type Rule } from '../../rule.js';
 
 const STOPPED = anyLineStart([
   /Timeout error: \d|>>>>> Tests (?:Timed Out|Errored)/,
-  /(?:[^\s:]{1,200}: line \d{1,9}: {1,6}\d{1,9} )?(?:Killed|Terminated|Segmentation fault|Illegal instruction|Bus error|Aborted)(?: {2}| \(core|$)/,
+  /(?:[^\n:]{1,200}: line \d{1,9}: {1,6}\d{1,9} )?(?:Killed|Terminated|Segmentation fault|Illegal instruction|Bus error|Aborted)(?: {2}| \(core|$)/,
+  /signal: (?:killed|terminated)|worker '\w{1,9}' crashed while running| {0,4}A jest worker process .{0,20}was terminated/,
   /Fatal Python error: |panic: test timed out|FATAL ERROR: .{0,99}heap/,
 ]);
 

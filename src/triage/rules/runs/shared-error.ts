@@ -2,7 +2,7 @@ import { groupBy, unique } from '../../../support/collections.js';
 import { count, oneLine } from '../../../support/text.js';
 import { gistOf, steady } from '../../explanation/complaints.js';
 import { oncePer, type Rule, type TrialView } from '../../rule.js';
-import { errorsOf, type RaisedError } from './evidence/errors.js';
+import { errorsOf, lastComplaintOf, type RaisedError } from './evidence/errors.js';
 import { amongPeers, workOf } from './evidence/peers.js';
 import { hasResults, summariesOf } from './evidence/summaries.js';
 import { obstaclesOf } from './runner-not-started.js';
@@ -13,7 +13,7 @@ const MOST_TESTS = 50;
 
 /** Errors that come from what is installed, and not from what the code under test computes. */
 const OF_THE_ENVIRONMENT =
-  /ModuleNotFound|ImportError|Cannot find (?:module|package)|Warning: |module '[\w.]+' has no attribute|^fixture |VersionConflict|DistributionNotFound|Connection|URLError|SSL|Permission|command not found|shared (?:object|librar)/;
+  /ModuleNotFound|ImportError|Cannot find (?:module|package)|Warning: |module '[\w.]+' has no attribute|^fixture |VersionConflict|DistributionNotFound|Connection|URLError|SSL|Permission|command not found|shared (?:object|librar)|[Ee]xecutable (?:doesn't|not)|spawn \S+ ENOENT|is not installed/;
 
 /**
  * `setting` is an error of the environment, or one that kept all tests from running. `regression` is in a test that
@@ -49,6 +49,8 @@ const errorsSeenIn = oncePer((view: TrialView): Map<string, SeenError> => {
   for (const { signature, mayBeOwn, ...at } of obstaclesOf(view))
     if (!mayBeOwn) complaints.set(signature, { ...at, text: signature, from: 'setting' });
   const errors = errorsOf(view);
+  const last = complaints.size + errors.length === 0 && lastComplaintOf(view);
+  if (last) complaints.set(steady(last.text), { ...last, from: 'setting' });
   for (const error of errors) {
     const key = steady(error.text);
     const from = originOfError(view, error.text) ?? originOf(error.test);

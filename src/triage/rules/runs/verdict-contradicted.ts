@@ -1,5 +1,6 @@
 import { failingTests } from '../../../audit/trial.js';
 import { count, sample } from '../../../support/text.js';
+import { anyLineStart, type LogLine, linesWith } from '../../grading-logs.js';
 import type { Observation, Rule, TrialView } from '../../rule.js';
 import { belied } from './belied-pass.js';
 import { printedResults } from './evidence/printed.js';
@@ -7,6 +8,7 @@ import { greenSummaryOf, hasResults, summariesOf } from './evidence/summaries.js
 
 const ANSWER_SHOWN = 200;
 const MOST_TESTS = 2000;
+const OWN_CHECK = anyLineStart([/\[?FAIL(?:ED)?\b|AssertionError\b|[✗✕❌] /]);
 const HAS_LISTS = /(?:FAIL|PASS)_TO_PASS|SWE-?bench results/i;
 
 /** The benchmark's own rule gives another verdict for what the archive holds. */
@@ -37,6 +39,13 @@ function recorded({ trial, outcome }: TrialView): Observation | undefined {
   return text ? { summary: `Its verdict is a ${outcome}, but ${text}.`, evidence: [{ text }] } : undefined;
 }
 
+/** A script may make checks of its own after its runner's. */
+function failsLater(view: TrialView, summary: LogLine): boolean {
+  for (const { file, line } of linesWith(view.logs().tests, OWN_CHECK))
+    if (file !== summary.file || line > summary.line) return true;
+  return false;
+}
+
 /** The verifier's own rows, or failing those the runner's summary, give the other verdict. */
 function againstTests(view: TrialView): Observation | undefined {
   const { trial, outcome, failures, unrun } = view;
@@ -61,7 +70,7 @@ function againstTests(view: TrialView): Observation | undefined {
     const evidence = [green?.at ?? { text: `${count(trial.testCount ?? 0, 'test')}, and no failure` }];
     return summariesOf(view).at(-1)?.failed ? undefined : { summary: `${but} all its tests passed.`, evidence };
   }
-  if (!green) return undefined;
+  if (!green || failsLater(view, green.at)) return undefined;
   const { exitCode } = view.logs();
   return exitCode
     ? { summary: `The log shows only passes, but the tests exited with ${exitCode}.`, evidence: [green.at] }

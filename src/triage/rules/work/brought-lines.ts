@@ -71,11 +71,11 @@ export const shareOfReference = oncePer((view: TrialView): number | undefined =>
       .submitted()
       .map(({ text }) => text)
       .join('\n');
-  const left = new Set(wanted);
-  for (const line of text.split('\n'))
-    if (kind !== 'patch') left.delete(line.trim());
-    else if (line.startsWith('+')) left.delete(line.slice(1).trim());
-  return 1 - left.size / wanted.length;
+  const added = kind === 'patch' ? (text.match(/^\+.*/gm)?.join('\n').replace(/^\+/gm, '') ?? '') : text;
+  // A formatter may have been run on a copy.
+  const unspaced = (lines: string): string[] => lines.replace(/[ \t\r]+/g, '').split('\n');
+  const own = new Set(unspaced(added));
+  return unspaced(wanted.join('\n')).filter((line) => own.has(line)).length / wanted.length;
 });
 
 /** Whether there is a pass to have earned. A trial with several metrics may pass only some. */

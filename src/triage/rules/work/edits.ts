@@ -22,8 +22,15 @@ export function writtenBy(action: AgentAction): string[] {
   const { tool, input, shell, place } = action;
   const patched = [...input.matchAll(/\*\*\* (?:Add|Update) File: ([^\s\\]+)/g)].map(([, file]) => file as string);
   const byTool = place && WRITING_TOOL.test(tool) && !/^command: (?:view|undo_edit)$/m.test(input) ? [place] : [];
-  const files = [...patched, ...byTool, ...(shell ? writtenInShell(action) : [])];
+  const byCode = /^code: /m.test(input) ? writtenByScript(input) : [];
+  const files = [...patched, ...byTool, ...(shell ? writtenInShell(action) : byCode)];
   return files.length > 0 && failed(action) ? [] : files.filter((file) => !OUTSIDE.test(file) && !SCRATCH.test(file));
+}
+
+function writtenByScript(code: string): string[] {
+  const named =
+    SCRIPT_WRITES.test(code) && /(?:open\(|Path\(|FileSync\(|= ?)['"]([\w./-]{1,200}\.\w{1,5})['"]/.exec(code);
+  return named ? named.slice(1) : [];
 }
 
 function writtenInShell({ shell, commands, input, output }: AgentAction): string[] {
@@ -43,8 +50,7 @@ function writtenInShell({ shell, commands, input, output }: AgentAction): string
     else if (program === 'edit') add(/^\[File: (\S+)/.exec(output())?.[1]);
     else if (program === 'patch' || (program === 'git' && words[0] === 'apply' && !words.includes('--check')))
       for (const [, file] of input.matchAll(/^\+\+\+ b\/(\S+)/gm)) add(file);
-    else if (/^(?:python[\d.]*|node)$/.test(program) && SCRIPT_WRITES.test(input))
-      add(/(?:open\(|Path\(|FileSync\(|= ?)['"]([\w./-]{1,200}\.\w{1,5})['"]/.exec(input)?.[1]);
+    else if (/^(?:python[\d.]*|node)$/.test(program)) add(writtenByScript(input)[0]);
   }
   return files;
 }

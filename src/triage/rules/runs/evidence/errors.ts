@@ -1,9 +1,10 @@
 import type { SuggestionEvidence } from '../../../../review/suggestion.js';
 import { stoppingErrorOf } from '../../../explanation/deciding-error.js';
 import { errorsIn } from '../../../explanation/log-errors.js';
+import type { LogLine } from '../../../grading-logs.js';
 import { plainMessage } from '../../../messages/index.js';
 import { type Failure, missingIn, oncePer, type TrialView } from '../../../rule.js';
-import { hasResults } from './summaries.js';
+import { hasResults, ranTests } from './summaries.js';
 
 export type RaisedError = SuggestionEvidence & { text: string };
 
@@ -27,6 +28,32 @@ export function saidBy(view: TrialView): Failure[] {
   const silent = missingIn(view).map(({ id, message = '' }) => ({ test: id, message, values: [] }));
   return [...view.failures, ...silent].filter(({ message }) => message !== '');
 }
+
+const COMPLAINS =
+  /\b(?:errors?|fatal|failed|cannot|can't|could not|unable|missing|denied|requires|invalid|no such)\b|\*\*\*/i;
+const HAS_BEGUN =
+  /test session starts|^=== RUN|^running \d{1,9} tests?|^ {0,9}(?:PASS|FAIL|[✓✔✕✗]) | \.\.\. (?:ok|FAIL)/m;
+const LAST_LINES = 8;
+
+/** With what a log ends in which no test began, and no compiler or interpreter names an error. */
+export const lastComplaintOf = oncePer((view: TrialView): LogLine | undefined => {
+  if (ranTests(view) || view.trial.facts.applyFailed) return undefined;
+  const stop = stoppingErrorOf(view);
+  const logs = view.logs().tests;
+  if (
+    (stop && stop.kind !== 'setup' && !(stop.vague && stop.kind === 'exception')) ||
+    logs.some(({ text }) => HAS_BEGUN.test(text))
+  )
+    return undefined;
+  const ends = logs.flatMap(({ file, text, skipped }) =>
+    text
+      .trimEnd()
+      .split('\n')
+      .map((line, index) => ({ file, line: skipped + index + 1, text: line.slice(0, 300).trim() }))
+      .slice(-LAST_LINES),
+  );
+  return structuredClone(ends.find(({ text }) => COMPLAINS.test(text) && !/^(?:\+|warn)/i.test(text)));
+});
 
 /** The last error of each failing test. Where tests gave no result and no message, it is the one in the log. */
 export const errorsOf = oncePer((view: TrialView): RaisedError[] => {

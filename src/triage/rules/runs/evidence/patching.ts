@@ -25,12 +25,16 @@ const SAID: [PatchTrouble['kind'] | 'applied' | 'begun', RegExp][] = [
     'refused',
     /^error: (.{1,300}): (?:patch does not apply|already exists in|does not (?:exist in|match) index|No such file)/,
   ],
-  ['refused', /^error: (?:corrupt patch|patch fragment without)|^patch: \*{4} (?:malformed|Only garbage)/],
+  [
+    'refused',
+    /^error: (?:corrupt patch|patch fragment without|No valid patches|unrecognized input)|^patch: \*{4} (?:malformed|Only garbage)/,
+  ],
   [
     'refused',
     /^(?:[^\s"]{0,20} ){0,6}(?:(?:test|model)s?[._ ]patch failed to apply|[Ff]ailed to apply (?:the )?tests?[._ ]patch)/,
   ],
   ['refused', /^(?:cp|mv): cannot stat '\/tests\/(.{1,300})'/],
+  ['refused', /^(?:cp|mv): cannot (?:create regular file|overwrite \S{1,20}) '([^'\n]{1,300})'/],
 ];
 const ANY = anyLineStart(SAID.map(([, pattern]) => pattern));
 
@@ -67,7 +71,8 @@ export const patchTroublesOf = oncePer((view: TrialView): PatchTrouble[] => {
     if (applying && tests[0]?.skipped)
       return isInSubmission && hidden.size > 0 && !hidden.has(path) ? 'submission' : 'hidden tests';
     if (view.trial.facts.applyFailed) return 'submission';
-    if (path !== undefined && hidden.has(path)) return 'hidden tests';
+    if (path !== undefined && [...hidden].some((file) => path === file || path.endsWith(`/${file}`)))
+      return 'hidden tests';
     // Tests may patch files of their own, and print whatever they like.
     const isOwn = path === undefined ? view.outcome !== 'pass' : isInSubmission;
     const seemsHidden = hidden.size === 0 && isTestFile(path ?? '') && (!isOwn || at.text.includes('already exists'));

@@ -1,6 +1,7 @@
 import type { TestResult } from '../../../../audit/trial.js';
 import { groupBy } from '../../../../support/collections.js';
 import { isEmpty, oncePer, type TrialView } from '../../../rule.js';
+import { summariesOf } from './summaries.js';
 
 /** Two trials with one submission are one piece of evidence. */
 export const workOf = ({ trial }: TrialView): string => trial.submission?.digest ?? trial.id;
@@ -14,6 +15,11 @@ export function amongPeers<T>(work: (peers: readonly TrialView[]) => T): (view: 
   const done = oncePer(work);
   return async (view) => done(byPart(await view.peers()).get(view.trial.part) ?? []);
 }
+
+/** Whether half of the logs, and one at least, have a runner's summary. */
+export const usuallyEnds = amongPeers(
+  (peers) => peers.filter((peer) => summariesOf(peer).length > 0).length * 2 >= Math.max(1, peers.length),
+);
 
 /** In how many trials each test had each result. */
 export const resultCounts = amongPeers(async (peers) => {
