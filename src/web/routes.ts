@@ -13,7 +13,16 @@ import { editableFile } from './editing.js';
 import { effectOf } from './effect.js';
 import { searchMessages } from './evidence/search.js';
 import { testPage, testsLike } from './evidence/tests.js';
-import { logOf, logOfRun, otherTrials, referenceOf, submissionOf, trajectoryOf, trialView } from './evidence/trial.js';
+import {
+  logOf,
+  logOfRun,
+  otherTrials,
+  referenceOf,
+  submissionOf,
+  trajectoryOf,
+  trialAtHand,
+  trialView,
+} from './evidence/trial.js';
 import { changesSince, overviewOf } from './overview.js';
 import { findingView, scoresView } from './repair.js';
 import type { ServedAudit } from './served-audit.js';
@@ -87,15 +96,14 @@ function queriesOf(served: ServedAudit) {
         served.tags(),
       ),
     search: ({ words = '' }: Params) => searchMessages(served, words),
-    trial: (params: Params) => trialView(served, trialIn(params)),
+    trial: ({ trial = '' }: Params) => trialView(served, trial),
     tests: async (params: Params) => {
-      const trial = trialIn(params);
-      const { reader } = await served.task(trial.task);
+      const { reader, trial } = await trialAtHand(served, params.trial ?? '');
       return testPage(reader, trial, { from: wholeNumber(params.from), search: params.search });
     },
     alike: async (params: Params) => {
-      const trial = trialIn(params);
-      return testsLike((await served.task(trial.task)).reader, trial, params.test ?? '');
+      const { reader, trial } = await trialAtHand(served, params.trial ?? '');
+      return testsLike(reader, trial, params.test ?? '');
     },
     troubles: (params: Params) => logIn(params)?.troubles() ?? [],
     submission: (params: Params) => ({ text: submissionOf(served, trialIn(params)) }),

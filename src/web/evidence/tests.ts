@@ -4,7 +4,7 @@ import { groupBy } from '../../support/collections.js';
 import type { TestSource } from '../../syntax/locate-test.js';
 import { gistOf } from '../../triage/explanation/complaints.js';
 import { accountOf, type TestAccount } from '../../triage/explanation/test-account.js';
-import type { Failure, TrialView } from '../../triage/rule.js';
+import { type Failure, oncePer, type TrialView } from '../../triage/rule.js';
 import type { TaskReader } from '../../triage/views.js';
 
 /** Where the editor opens. Its lines are those of the unfolded file. */
@@ -24,16 +24,32 @@ export interface TestPage {
 
 const PAGE_TESTS = 40;
 
+/** A suite that fails by the thousand has one cause, and reading every message would take a second. */
+export const MOST_READ = 1000;
+
+/** The trial, with no more than `MOST_READ` of the tests that ran and failed. */
+export const abridged: (trial: Trial) => Trial = oncePer((trial) => {
+  let failed = 0;
+  const failing = trial.failing?.filter(({ status }) => status !== 'failed' || ++failed <= MOST_READ);
+  return failed > MOST_READ ? { ...trial, failing } : trial;
+});
+
+const failuresIn = ({ failures }: TrialView): Map<string, Failure> =>
+  new Map(failures.map((failure) => [failure.test, failure]));
+
 /** One page of a trial's failing tests. Only those on the page are looked into, since there may be tens of thousands. */
 export async function testPage(reader: TaskReader, trial: Trial, { from = 0, search = '' } = {}): Promise<TestPage> {
   const wanted = search.toLowerCase();
-  const view = await reader.view(trial);
-  const failureOf = new Map(view.failures.map((failure) => [failure.test, failure]));
-  const messageOf = ({ id, message }: TestResult): string => failureOf.get(id)?.message ?? message ?? '';
-  const fitting = failingOf(view).filter(
+  const first = await reader.view(abridged(trial));
+  const known = failuresIn(first);
+  const messageOf = ({ id, message }: TestResult): string => known.get(id)?.message ?? message ?? '';
+  const fitting = failingOf(trial, first).filter(
     (test) => !wanted || `${test.id}\n${messageOf(test)}`.toLowerCase().includes(wanted),
   );
   const page = fitting.slice(from, from + PAGE_TESTS);
+  const isRead = first.trial === trial || page.every(({ id, status }) => status !== 'failed' || known.has(id));
+  const view = isRead ? first : await reader.view({ ...trial, failing: page });
+  const failureOf = isRead ? known : failuresIn(view);
   const alike = [...groupBy(page, (test) => complaintOf(test, failureOf)).values()].map((tests) =>
     tests.map((test, index) => ({
       ...viewOf(test, failureOf.get(test.id), view, reader.trials()),
@@ -46,7 +62,7 @@ export async function testPage(reader: TaskReader, trial: Trial, { from = 0, sea
 }
 
 /** Those of the runners' reports, where the archive lists none. */
-export function failingOf({ trial, failures }: TrialView): TestResult[] {
+export function failingOf(trial: Trial, { failures }: TrialView): TestResult[] {
   return ranFirst(trial) ?? failures.map(({ test, message }) => ({ id: test, status: 'failed', message }));
 }
 
@@ -57,7 +73,7 @@ function complaintOf({ id, status }: TestResult, failures: ReadonlyMap<string, F
 
 /** The ids of all the failing tests that say what this one says, itself among them. */
 export async function testsLike(reader: TaskReader, trial: Trial, id: string): Promise<string[]> {
-  const failureOf = new Map((await reader.view(trial)).failures.map((failure) => [failure.test, failure]));
+  const failureOf = failuresIn(await reader.view(trial));
   const alike = [...groupBy(trial.failing ?? [], (test) => complaintOf(test, failureOf)).values()];
   return alike.map((tests) => tests.map((test) => test.id)).find((ids) => ids.includes(id)) ?? [];
 }

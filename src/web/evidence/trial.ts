@@ -6,11 +6,12 @@ import { submissionText } from '../../overview/trial-detail.js';
 import { decodeText } from '../../support/decode.js';
 import { readInside } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
+import { count } from '../../support/text.js';
 import { instructionFileOf } from '../../tasks/instruction-file.js';
 import { explainFailure, type FailureExplanation } from '../../triage/explanation/index.js';
-import type { ServedAudit } from '../served-audit.js';
+import type { ServedAudit, TaskAtHand } from '../served-audit.js';
 import { PagedLog } from './log.js';
-import { failingOf, type TestView, testPage } from './tests.js';
+import { abridged, failingOf, MOST_READ, type TestView, testPage } from './tests.js';
 
 /** The first screen of a trial. It holds no tag or suggestion, so the page may keep it. Its text is untrusted. */
 export interface TrialEvidence extends Pick<Trial, 'task' | 'part' | 'system' | 'source' | 'verdicts' | 'testCount'> {
@@ -36,11 +37,18 @@ export interface OtherTrial {
   shared?: number;
 }
 
-export async function trialView(served: ServedAudit, trial: Trial): Promise<TrialEvidence> {
-  const { reader, problems } = await served.task(trial.task);
+/** As its task's reader has it, so that what one request made of it serves the next. */
+export async function trialAtHand(served: ServedAudit, name: string): Promise<TaskAtHand & { trial: Trial }> {
+  const { id, task } = served.trials().get(name) ?? served.audit.trial(name);
+  const atHand = await served.task(task);
+  return { ...atHand, trial: atHand.reader.trials().find((trial) => trial.id === id) ?? served.audit.trial(id) };
+}
+
+export async function trialView(served: ServedAudit, name: string): Promise<TrialEvidence> {
+  const { reader, problems, trial } = await trialAtHand(served, name);
   const { id, task, part, system, source, verdicts, testCount, exclusion, facts } = trial;
-  const view = await reader.view(trial);
-  const failing = failingOf(view);
+  const view = await reader.view(abridged(trial));
+  const failing = failingOf(trial, view);
   const { instruction: text } = view;
   const file = reader.opened && instructionFileOf(reader.opened, trial);
   const explained = explainFailure(view, reader.trials());
@@ -49,6 +57,7 @@ export async function trialView(served: ServedAudit, trial: Trial): Promise<Tria
     !explained && exclusion === undefined && facts.exception !== undefined && `The trial ended in ${facts.exception}.`,
     !explained && trial.submission?.bytes === 0 && 'The submission is empty.',
     facts.sentPrompt !== undefined && "The prompt shown is the one that was sent. The task's file has another.",
+    view.trial !== trial && `The cause below counts only the first ${count(MOST_READ, 'test')} that failed.`,
     trial.beganIn !== undefined && `All of its failures began in ${trial.beganIn}.`,
   ];
   return {
