@@ -171,11 +171,13 @@ function writing(served: ServedAudit, write: (by: Parameters<typeof undoTags>[2]
 
 /** Quotes are published as the task's own words. Browsers change the white space of a selection. */
 async function checkQuotes(served: ServedAudit, trial: string, quotes: TagRequest['quotes'] = []): Promise<void> {
-  const { task } = served.audit.trial(trial);
+  const { task, facts } = served.audit.trial(trial);
   const files = (await served.task(task)).reader.opened?.files;
+  // The page shows the prompt that was sent in place of the task's own.
+  const textsOf = (file: string) => [files?.get(file)?.content.toString(), file === INSTRUCTION && facts.sentPrompt];
   const bare = (text: string): string => text.replace(/\s+/g, '');
   for (const { file, text } of quotes) {
-    if (bare(text) === '' || !bare(files?.get(file)?.content.toString() ?? '').includes(bare(text))) {
+    if (bare(text) === '' || !textsOf(file).some((whole) => whole && bare(whole).includes(bare(text)))) {
       const place = file === INSTRUCTION ? 'the instruction' : file;
       throw new UserError(`${JSON.stringify(text.slice(0, 60))} is not in ${place} of ${task}. Remove that quote.`);
     }

@@ -139,6 +139,18 @@ describe('accidents in the review page', () => {
     await told(page, 'from the other tab');
   });
 
+  it('saves a quotation of the prompt that was sent, where the task has another', async () => {
+    await scenario.use((audit) => {
+      const facts = { sentPrompt: 'Export any sum.' };
+      audit.catalog.addTrial({ ...audit.trial('a1'), id: 'sent', facts }, 'sent', undefined);
+    });
+    const { page } = await review('trial=sent');
+    await page.getByText('Export any sum.').selectText();
+    await press(page, 'q', 'a');
+    await told(page, /^Saved: sent as ambiguity/);
+    assert.equal(readTagLog(scenario.paths.tags).records[0].quotes[0].text, 'Export any sum.');
+  });
+
   it("diagnoses with one key, shows each run and what was found, and undoes the model's draft", async () => {
     const own = {
       'test/lib.test.mjs': 'export const aid = 1;\n',
