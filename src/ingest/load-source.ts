@@ -119,6 +119,8 @@ function addTrial(audit: Audit, source: Source, format: Format, archived: Archiv
     failing: tests ? failingTests(tests) : rest.failing,
     testCount: tests ? tests.length : rest.testCount,
   });
+  const garbled = trial.failing?.find((test) => test.id.includes('\ufffd'))?.id;
+  if (garbled) report({ level: 'warning', reason: 'test whose name is not valid UTF-8', place: name, detail: garbled });
   // The first trial with a name keeps it as its id, so that adding a source never moves a tag to another trial.
   const ids = [name, `${name}@${source.name}`, `${name}@${source.name}/${rest.location}`];
   const id = ids.find((candidate) =>

@@ -9,6 +9,11 @@ export function doubtAboutPatch(content: Buffer): { reason: string; detail: stri
       reason: 'patch that is not valid UTF-8',
       detail: 'it is kept byte for byte, so restore it if it was saved in another encoding',
     };
+  if (content.toString('utf8', 0, 3) === '\ufeff')
+    return {
+      reason: 'patch with a byte order mark',
+      detail: 'it is kept byte for byte, and its first line is lost to git',
+    };
   // A patch of a file with CRLF has plain headers.
   if (/^(diff --git|---) [^\r\n]*\r/.test(content.toString('latin1', 0, 1000)))
     return {

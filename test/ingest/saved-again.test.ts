@@ -86,6 +86,21 @@ describe("Harbor's numbers", () => {
   });
 });
 
+describe("Harbor's files in another encoding", () => {
+  it("are read as UTF-16, and a test's name that is not UTF-8 is reported", async () => {
+    const result = { trial_name: 'a', task_name: 'adder', verifier_result: { rewards: { reward: 0 } } };
+    const junit = '<testsuite><testcase name="größe"><failure/></testcase></testsuite>';
+    const { report, told } = await ingested(
+      folderOf({
+        'a/result.json': Buffer.from(`\ufeff${JSON.stringify(result)}`, 'utf16le'),
+        'a/verifier/junit.xml': Buffer.from(junit, 'latin1'),
+      }),
+    );
+    assert.equal(report.failures, 1);
+    assert.match(told.join('\n'), /test whose name is not valid UTF-8: a: gr/);
+  });
+});
+
 describe("Inspect's JSON logs", () => {
   const logOf = (run: string, value: unknown = 'C') => ({
     ...headerOf({ task_id: run }),
@@ -131,6 +146,7 @@ describe('a patch that was saved in another form', () => {
       latin: Buffer.from(patch, 'latin1'),
       windows: patch.replaceAll('\n', '\r\n'),
       pointer: POINTER,
+      marked: `\ufeff${patch}`,
       fine: patch.replace('é\n', 'é\r\n'),
     };
     const names = Object.keys(patches);
@@ -146,6 +162,7 @@ describe('a patch that was saved in another form', () => {
         'patch that is not valid UTF-8: latin',
         'patch whose line endings were converted: windows',
         'patch that was not downloaded: pointer',
+        'patch with a byte order mark: marked',
       ],
     );
   });

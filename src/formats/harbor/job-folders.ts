@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../../support/decode.js';
 import { isFolder, readInside, walkFolders } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { stringAt } from '../../support/json.js';
@@ -22,7 +23,7 @@ export function detect(root: string): boolean {
   if (!isFolder(root)) return false;
   for (const { folder, entries } of walkFolders(root, () => {})) {
     if (!entries.some((entry) => entry.name === 'result.json' && entry.isFile())) continue;
-    if (readInside(root, path.join(folder, 'result.json'))?.includes('"trial_name"')) return true;
+    if (namesTrial(root, folder, 'result.json')) return true;
   }
   return false;
 }
@@ -60,7 +61,7 @@ export function* findTrials<T>(
       if (content && name) {
         prune();
         yield take({ location: folder, name, content, result });
-      } else if (looksLikeTrial || (has('config.json') && configNamesTrial(root, folder))) {
+      } else if (looksLikeTrial || (has('config.json') && namesTrial(root, folder, 'config.json'))) {
         const stray = fs.existsSync(path.join(root, folder, 'verifier/reward.json'));
         const lack = content ? 'a result.json that has no trial_name' : 'no result.json';
         skip(`${stray ? 'stray reward.json' : 'unfinished trial'} with ${lack}`, folder);
@@ -85,6 +86,7 @@ function isSetAside(folder: string, summaries: JobSummaries): boolean {
   return SET_ASIDE.includes(name) || (name.startsWith('.') && summaries.isJob(path.posix.dirname(folder)));
 }
 
-function configNamesTrial(root: string, folder: string): boolean {
-  return readInside(root, path.posix.join(folder, 'config.json'))?.includes('"trial_name"') ?? false;
+function namesTrial(root: string, folder: string, file: string): boolean {
+  const content = readInside(root, path.posix.join(folder, file));
+  return !!content && decodeText(content).includes('"trial_name"');
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../audit/run.js';
 import type { Task } from '../../audit/task.js';
+import { decodeText } from '../../support/decode.js';
 import { isFolder, readInside, resolveInside } from '../../support/disk.js';
 import type { JsonObject } from '../../support/json.js';
 import { once } from '../../support/on-first-use.js';
@@ -69,7 +70,8 @@ export class TaskLayout {
   /** The first verifier's. Any other image of the task is built as a layer. */
   readonly environment = once((): Omit<Environment, 'task' | 'overridden'> => {
     const { task, configs } = this;
-    const dockerfile = this.read('environment/Dockerfile')?.toString();
+    const saved = this.read('environment/Dockerfile');
+    const dockerfile = saved && decodeText(saved);
     const image = this.imageOf(configs[0])?.image ?? configs[0].taskImage;
     const { workdir, source } = repositoryOf(dockerfile ?? '');
     const folder = source && resolveInside(task.path, path.join('environment', source));
@@ -91,7 +93,7 @@ export class TaskLayout {
     const context = this.read('environment/Dockerfile') && resolveInside(this.task.path, 'environment');
     if (!context) return undefined;
     const files = readTree(context);
-    const recipe = files.get('Dockerfile')?.content.toString() ?? '';
+    const recipe = decodeText(files.get('Dockerfile')?.content ?? Buffer.alloc(0));
     // A stand-in for the verifier's base image then stands in here too.
     return baseImageOf(recipe) === this.environment().image ? files.set('Dockerfile', fileOf(rebased(recipe))) : files;
   }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { decodeText } from '../../support/decode.js';
 import { withoutIgnored } from '../../support/dockerignore.js';
 import { changedPaths, type FileTree, fileOf, prefixed, subtree } from '../../support/tree.js';
 import { baseImageOf, copiesOf, executablesOf, onlyCopiesTests, rebased } from './dockerfile.js';
@@ -25,7 +26,8 @@ export function verifierImageOf(
 ): VerifierImage | undefined {
   for (const { folder, image } of separate ? sources.toReversed() : []) {
     if (image) return { folder, image };
-    const dockerfile = read(`${folder}Dockerfile`)?.toString();
+    const recipe = read(`${folder}Dockerfile`);
+    const dockerfile = recipe && decodeText(recipe);
     if (dockerfile !== undefined) return { folder, dockerfile, image: baseImageOf(dockerfile) };
     if (read(folder + COMPOSE)) return { folder };
   }
