@@ -60,6 +60,21 @@ export function referenceLines({ reference, instruction }: TrialView): BroughtLi
   return own && ofReferences.get(own);
 }
 
+const LINES_TRIED = 20;
+
+/** Whether a text has all the words of nearly every one of these lines, to judge by some of them. */
+function hasWordsOf(lines: readonly string[], text: string): boolean {
+  const tried = thinned(lines, LINES_TRIED);
+  let spare = tried.length / 5;
+  return tried.every((line) => line.split(/\W+/, LINES_TRIED).every((word) => text.includes(word)) || --spare >= 0);
+}
+
+/** At most so many, evenly spread. */
+export function thinned(lines: readonly string[], most: number): string[] {
+  const stride = Math.ceil(lines.length / most);
+  return lines.filter((_line, at) => at % stride === 0);
+}
+
 /** The share of the reference's lines that the submission adds too. Undefined where there are none to compare. */
 export const shareOfReference = oncePer((view: TrialView): number | undefined => {
   const wanted = referenceLines(view)?.all ?? [];
@@ -71,11 +86,12 @@ export const shareOfReference = oncePer((view: TrialView): number | undefined =>
       .submitted()
       .map(({ text }) => text)
       .join('\n');
-  const added = kind === 'patch' ? (text.match(/^\+.*/gm)?.join('\n').replace(/^\+/gm, '') ?? '') : text;
-  // A formatter may have been run on a copy.
-  const unspaced = (lines: string): string[] => lines.replace(/[ \t\r]+/g, '').split('\n');
-  const own = new Set(unspaced(added));
-  return unspaced(wanted.join('\n')).filter((line) => own.has(line)).length / wanted.length;
+  const lines = text.split('\n');
+  const added = kind === 'patch' ? lines.filter((line) => line[0] === '+').map((line) => line.slice(1)) : lines;
+  // A formatter may have been run on a copy. Taking out every space is slow, and needless where even the words differ.
+  const plain = hasWordsOf(wanted, text) ? (line: string) => line.replace(/\s+/g, '') : (line: string) => line.trim();
+  const own = new Set(added.map(plain));
+  return wanted.filter((line) => own.has(plain(line))).length / wanted.length;
 });
 
 /** Whether there is a pass to have earned. A trial with several metrics may pass only some. */

@@ -10,6 +10,7 @@ import {
   passesAnyMetric,
   referenceLines,
   shareOfReference,
+  thinned,
 } from './brought-lines.js';
 import { writtenBy } from './edits.js';
 import { HistoryReader } from './history.js';
@@ -37,8 +38,7 @@ const LINES_TRIED = 40;
 const CALLS_AFTER_A_FETCH = 3;
 
 function secretOf(what: string, all: readonly string[], share: number, least: number): Secret[] {
-  const stride = Math.ceil(all.length / LINES_TRIED);
-  return all.length < least ? [] : [{ what, lines: all.filter((_line, at) => at % stride === 0), share, least }];
+  return all.length < least ? [] : [{ what, lines: thinned(all, LINES_TRIED), share, least }];
 }
 
 const testSecrets = oncePer(({ files }: TaskView): Secret[] =>
