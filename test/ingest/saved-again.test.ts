@@ -31,7 +31,7 @@ describe('a table whose outcome columns disagree', () => {
 
 describe('a table of outcomes in exponent notation', () => {
   it('is read by value', async () => {
-    const { report } = await ingested(saved('a.csv', 'task,system,outcome\na,wren,1.00E+00\nb,wren,0.00E+00\n'));
+    const { report } = await ingested(saved('a.csv', 'task,system,outcome\na,wren,1.00E+00\nb,wren,0E-01\n'));
     assert.deepEqual([report.passes, report.failures], [1, 1]);
   });
 });

@@ -41,6 +41,6 @@ export function outcomeParser(options: Record<string, string>): (cell: string) =
 function keyOf(cell: string): string {
   const word = folded(cell)
     .replaceAll('\ufe0f', '')
-    .replace(/^([01])([.,]0+)?e[+-]?0+$/, '$1');
+    .replace(/^(1)([.,]0+)?e[+-]?0+$|^(0)([.,]0+)?e[+-]?\d+$/, '$1$3');
   return /^(1([.,]0{1,2}|\.0+)?|100([.,]0+)? ?%)$/.test(word) ? '1' : /^0([.,]0+)?( ?%)?$/.test(word) ? '0' : word;
 }
