@@ -7,8 +7,8 @@ import type { Resources } from './scheduler.js';
 /** Of a processor. So at most four runs that only wait share one. */
 const LEAST_CPUS = 0.25;
 const CPU_MARGIN = 1.25;
-/** A run that keeps no more processors busy than this does one thing at a time, and one processor serves it. */
-const SERIAL_CPUS = 1.1;
+/** A run that keeps no more processors busy than this mostly does one thing at a time, and one processor serves it. */
+const SERIAL_CPUS = 1.25;
 /** Memory is sampled, so its peaks are missed. */
 const MEMORY_MARGIN = 2;
 /** The rest is left to the system and the engine. */
