@@ -5,7 +5,8 @@ import { type Digest, digestOfValue } from '../support/digest.js';
 export function inputsOf(setting: Setting, evaluator: Digest, subject: Subject): RunInputs {
   const { name, submission, part, rawResults, facts, jobSettings } = subject;
   const own = setting.kind === 'regrade' ? { trial: name, rawResults, facts } : jobSettings && { jobSettings };
-  return { ...setting, evaluator, submission: submission.digest, part, ...own };
+  // Node 20 is many times slower to spread an object and then add to it.
+  return Object.assign({}, setting, { evaluator, submission: submission.digest, part }, own);
 }
 
 /** A rerun asks for the key of each receipt again after every run. */

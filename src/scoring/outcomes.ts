@@ -117,7 +117,8 @@ export interface CountedTrial extends ScoredTrial {
 
 export const reasonTexts: Record<Reason, string> = {
   changed: 'the correction is verified, the trial changes under it, and it is tagged defect',
-  'awaiting-review': 'it would change, and awaits review: it counts once it is tagged defect, for this metric and all of these tests',
+  'awaiting-review':
+    'it would change, and awaits review: it counts once it is tagged defect, for this metric and all of these tests',
   'tagged-ambiguity': 'it would change, but is tagged ambiguity, so it counts only as hypothetical',
   'no-correction': 'its task has no accepted defect finding with steps or a cause',
   'correction-rejected': "its task's correction is rejected",

@@ -1,14 +1,12 @@
 import { stringify } from 'csv-stringify/sync';
-import { scoresOf } from '../../scoring/score.js';
+import type { Scores } from '../../scoring/score.js';
 import type { AuditState } from '../../scoring/state.js';
 import { validOutcome } from '../../scoring/voids.js';
-import type { Audit } from '../../store/audit.js';
 import { spreadsheetText } from '../escape.js';
 import { scoresCsv } from '../score-table.js';
 
 /** The tables that a bundle claims, by file name. `verify` makes them again and compares each cell. */
-export function claimedTables(audit: Audit, state: AuditState): Record<string, string> {
-  const scores = scoresOf(audit, state);
+export function claimedTables(state: AuditState, scores: Scores): Record<string, string> {
   const outcomes = state.population.flatMap(({ trial, standings }) =>
     Object.entries(standings).map(([metric, { archived, corrected, hypothetical, tag, reason, cause = 'steps' }]) => {
       const shown = (outcome: string): string => (trial.exclusion === undefined ? outcome : 'excluded');

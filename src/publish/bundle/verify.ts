@@ -4,7 +4,7 @@ import { RULES_VERSION } from '../../assessment/inputs.js';
 import { isPacked, unpack } from '../../ingest/unpack.js';
 import { withheldPoints, withheldText } from '../../overview/withheld.js';
 import { MissingPlugin, requirePlugins } from '../../plugins/loaded.js';
-import { scoresOf } from '../../scoring/score.js';
+import { type Scores, scoresOf } from '../../scoring/score.js';
 import { STATISTICS_VERSION } from '../../scoring/statistics/interval.js';
 import { hexOf } from '../../support/digest.js';
 import { listFolder, readInside } from '../../support/disk.js';
@@ -16,7 +16,7 @@ import { checkFiles } from './files.js';
 import { MANIFEST } from './format.js';
 import { type LoadedBundle, loadBundle } from './load.js';
 import { reassess } from './reassess.js';
-import { type ReplayOptions, rerunBundle } from './rerun.js';
+import type { ReplayOptions } from './rerun.js';
 import { claimedTables } from './tables.js';
 import type { Verification } from './verification.js';
 
@@ -63,11 +63,13 @@ async function checkContent(
   let loaded: LoadedBundle | undefined;
   try {
     let state: ReturnType<typeof reassess>;
+    let scores: Scores;
     try {
       loaded = await loadBundle(folder, names, path.join(scratch, 'claims'));
       requirePlugins('The bundle', loaded.summary.plugins);
       state = reassess(loaded, result);
-      for (const [name, table] of Object.entries(claimedTables(loaded.audit, state)))
+      scores = scoresOf(loaded.audit, state);
+      for (const [name, table] of Object.entries(claimedTables(state, scores)))
         compareCells(name, readInside(folder, name), table, loaded.olderRules, result);
     } catch (error) {
       // That is no fault of the bundle.
@@ -81,7 +83,7 @@ async function checkContent(
       if (result.problems.length === 0) result.notes.push(judged);
       else result.problems.unshift(judged, ...withheldPoints(loaded.audit, state).map(withheldText));
     }
-    const { rows, notes, changed } = scoresOf(loaded.audit, state);
+    const { rows, notes, changed } = scores;
     const { policy, altered, statistics = 1 } = loaded.summary;
     result.rows = rows;
     result.notes.push(...notes);
@@ -92,9 +94,10 @@ async function checkContent(
       );
     if (altered.length > 0)
       result.notes.push(`The submissions of ${sample(altered)} were damaged, and were not rerun.`);
-    if (options.rerun && result.problems.length === 0)
+    if (options.rerun && result.problems.length === 0) {
+      const { rerunBundle } = await import('./rerun.js');
       await rerunBundle(loaded, state, path.join(scratch, 'anew'), options.rerun, result);
-    else result.notes.push('Nothing was executed: the receipts are taken at their word. --rerun makes them anew.');
+    } else result.notes.push('Nothing was executed: the receipts are taken at their word. --rerun makes them anew.');
   } finally {
     loaded?.audit.close();
   }

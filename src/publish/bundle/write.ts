@@ -7,6 +7,7 @@ import { ALL_TASKS } from '../../corrections/finding.js';
 import { archivedLogOf } from '../../planning/archived-logs.js';
 import type { Correction } from '../../planning/corrections.js';
 import { pluginsOfFormats } from '../../plugins/loaded.js';
+import { type Scores, scoresOf } from '../../scoring/score.js';
 import { type AuditState, gateOf } from '../../scoring/state.js';
 import { STATISTICS_VERSION } from '../../scoring/statistics/interval.js';
 import type { Audit } from '../../store/audit.js';
@@ -43,6 +44,7 @@ export function writeBundle(
   state: AuditState,
   folder: string,
   options: BundleOptions = {},
+  scores: Scores = scoresOf(audit, state),
 ): { digest: Digest; warnings: string[] } {
   const bundle = new BundleWriter(folder);
   const findings = state.findings.filter(({ status }) => status === 'accepted');
@@ -107,7 +109,7 @@ export function writeBundle(
     altered,
   };
   bundle.add('audit.json', `${JSON.stringify(summary, null, 1)}\n`);
-  for (const [name, table] of Object.entries(claimedTables(audit, state))) bundle.add(name, table);
+  for (const [name, table] of Object.entries(claimedTables(state, scores))) bundle.add(name, table);
   // The digests are of exact bytes, which git must not convert.
   bundle.add('.gitattributes', '* -text\n');
   return { digest: bundle.finish(), warnings: unique(bundle.warnings) };

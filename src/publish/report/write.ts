@@ -49,7 +49,7 @@ async function writeFiles(audit: Audit, { settings = {}, ...included }: ReportOp
   // First, so that a mistaken setting leaves the last report whole.
   const data = await gatherReport(audit, state, settings);
   const folder = audit.paths.reports;
-  const bundle = writeBundle(audit, state, path.join(folder, 'bundle'), included);
+  const bundle = writeBundle(audit, state, path.join(folder, 'bundle'), included, data.scores);
   const issues = await writeIssues(audit, state, path.join(folder, 'issues'));
   const files = renderReport(data, bundle.digest);
   for (const [name, content] of files) writeIfChanged(path.join(folder, name), content, { flush: false });

@@ -27,7 +27,8 @@ export function rankProbabilities(systems: readonly (readonly Count[])[], { seed
     for (const entrant of entrants) {
       let passes = 0;
       let trials = 0;
-      for (const task of draw) {
+      for (let slot = 0; slot < draw.length; slot++) {
+        const task = draw[slot] as number;
         passes += entrant.passes[task] as number;
         trials += entrant.trials[task] as number;
       }
