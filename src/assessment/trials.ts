@@ -21,7 +21,7 @@ export function compareTrials(context: GateContext, compare: ComparisonRule): Tr
       // A loss needs one failing test, and a gain every test that failed.
       const otherTestsTagged =
         !!named && !comparison.tests[archived === 'pass' ? 'some' : 'every']((id) => named.includes(id));
-      return { ...comparison, trial: trial.id, metric, archived, tag: trial.tags[metric] ?? null, otherTestsTagged };
+      return { trial: trial.id, metric, archived, tag: trial.tags[metric] ?? null, otherTestsTagged, ...comparison };
     }),
   );
 }

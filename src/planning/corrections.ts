@@ -3,6 +3,7 @@ import type { GateInputs } from '../assessment/inputs.js';
 import type { TrialComparison } from '../assessment/trials.js';
 import type { Receipt, ResolvedEnvironment } from '../audit/run.js';
 import type { Finding } from '../corrections/finding.js';
+import type { Digest } from '../support/digest.js';
 import { UserError } from '../support/errors.js';
 import type { LoadedTask } from '../tasks/loaded-task.js';
 import { type Combination, combinationsOf } from './combinations.js';
@@ -32,6 +33,11 @@ export interface CorrectionSummary extends Combination, Pick<Assessment, 'state'
 export interface Correction extends Omit<CorrectionSummary, 'trials'>, Assessment {
   /** Absent where the findings could not be applied. */
   gate?: GateInputs;
+  /** What the rules asked of the task's files, which a bundle records in their place. */
+  asked?: {
+    touched: [test: string, findings: string[]][];
+    sources: [test: string, evaluator: Digest, source: Digest][];
+  };
   /** Its task as it was read, which holds the gate's evaluators and controls. Absent for a bundle's. */
   loaded?: LoadedTask;
 }
@@ -39,16 +45,28 @@ export interface Correction extends Omit<CorrectionSummary, 'trials'>, Assessmen
 export function assessPlanned(planned: PlannedCorrection): Correction {
   if (!('gate' in planned))
     return { ...planned, ...refused({ rule: 'steps-fit', rejects: false, message: planned.error, findings: [] }, []) };
-  const assessment = assess(planned.gate);
+  const { gate } = planned;
+  const touched = new Map<string, string[]>();
+  const sources = new Map<string, [string, Digest, Digest]>();
+  const assessment = assess({
+    ...gate,
+    touching: (test) => touched.set(test, gate.touching(test)).get(test) ?? [],
+    sourceOf(test, evaluator) {
+      const source = gate.sourceOf(test, evaluator);
+      if (source) sources.set(`${evaluator} ${test}`, [test, evaluator, source]);
+      return source;
+    },
+  });
   const used = [...assessment.controls, ...assessment.trials].flatMap(({ receipts }) =>
     receipts.flatMap(({ environment }) => environment ?? []),
   );
   return {
     ...planned,
     ...assessment,
+    asked: { touched: [...touched], sources: [...sources.values()] },
     environment: used.find(({ published }) => !published) ?? used[0],
-    regraded: planned.gate.setting.kind === 'regrade',
-    hasReceipts: planned.gate.receipts.length > 0,
+    regraded: gate.setting.kind === 'regrade',
+    hasReceipts: gate.receipts.length > 0,
   };
 }
 

@@ -27,8 +27,7 @@ export function gateTrialsOf(
   const required = audit.catalog.task(trials[0]?.task ?? '')?.requiredTests;
   return trials.map((trial) => {
     const regrader = regrading && formatNamed(trial.format).regrader;
-    return {
-      ...gateTrialOf(audit, trial, tags),
+    return Object.assign(gateTrialOf(audit, trial, tags), {
       failing: trial.failing?.map(({ id, metrics }) => ({ id, metrics })),
       rawResults: regrading?.rawResults[trial.id] ?? lastRead.get(trial.id),
       regradable: trial.regradable,
@@ -36,7 +35,7 @@ export function gateTrialsOf(
       jobSettings: jobSettingsOf(trial),
       isReference: regrader?.isReference?.(trial),
       otherTestsRequired: !!required && !!trial.requiredTests && trial.requiredTests !== required,
-    };
+    });
   });
 }
 
@@ -45,9 +44,12 @@ export function gateTrialOf(audit: Audit, trial: Judged, tags: TagBook): GateTri
   const byMetric = <T>(of: (metric: string) => T): Record<string, T> =>
     Object.fromEntries(Object.keys(verdicts).map((metric) => [metric, of(metric)]));
   return {
-    ...{ id, part, verdicts, submission },
+    id,
+    part,
+    verdicts,
+    submission,
     outcome: outcomeOf(trial),
-    intact: !!submission && !!audit.blobs.getSubmission(submission),
+    intact: !!submission && audit.blobs.hasSubmission(submission),
     tags: byMetric((metric) => tags.judgement(trial, metric)),
     taggedTests: byMetric((metric) => tags.namedTests(trial, metric)),
   };

@@ -1,5 +1,6 @@
 import type { RunInputs, Setting, Subject } from '../audit/run.js';
 import { type Digest, digestOfValue } from '../support/digest.js';
+import { Recent } from '../support/recent.js';
 
 /** Everything that reaches a run or a regrade. */
 export function inputsOf(setting: Setting, evaluator: Digest, subject: Subject): RunInputs {
@@ -12,10 +13,16 @@ export function inputsOf(setting: Setting, evaluator: Digest, subject: Subject):
 /** A rerun asks for the key of each receipt again after every run. */
 const keys = new WeakMap<RunInputs, Digest>();
 
+/** The rules ask for the same runs many times, and sorting the fields is most of the work. */
+const keysByText = new Recent<Digest>(1000);
+
 /** Runs with the same key can stand in for each other. */
 export function keyOf(inputs: RunInputs): Digest {
-  const key = keys.get(inputs) ?? digestOfValue(inputs);
-  keys.set(inputs, key);
+  let key = keys.get(inputs);
+  if (key === undefined) {
+    key = keysByText.get(JSON.stringify(inputs), () => digestOfValue(inputs));
+    keys.set(inputs, key);
+  }
   return key;
 }
 

@@ -15,6 +15,8 @@ export function refOf(submission: Submission): SubmissionRef {
 
 /** Content stored under its digest. Reads check the digest, so a damaged blob is the same as a missing one. */
 export class Blobs {
+  /** For a folder whose files have just been checked against their digests, as a bundle's are. */
+  isChecked: (digest: Digest) => boolean = () => false;
   readonly #folder: string;
 
   constructor(folder: string) {
@@ -66,6 +68,10 @@ export class Blobs {
     }
     this.putTree(submission.files, options);
     return refOf(submission);
+  }
+
+  hasSubmission(ref: SubmissionRef): boolean {
+    return (ref.kind !== 'tree' && this.isChecked(ref.digest)) || this.getSubmission(ref) !== undefined;
   }
 
   getSubmission({ kind, digest }: SubmissionRef): Submission | undefined {

@@ -89,7 +89,20 @@ export function readRegular(file: string): Buffer {
   if (stats.size > limits.fileBytes) {
     throw new UserError(`${file} has ${stats.size} bytes, over the limit of ${limits.fileBytes}.`);
   }
-  return fs.readFileSync(file);
+  return readKnown(file, stats.size);
+}
+
+/** Quicker than `readFileSync`, which would ask for the size again. */
+function readKnown(file: string, size: number): Buffer {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    // One byte more shows that the file has grown since.
+    const content = Buffer.allocUnsafe(size + 1);
+    const isWhole = fs.readSync(descriptor, content, 0, size + 1, 0) === size;
+    return isWhole ? content.subarray(0, size) : fs.readFileSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
 export interface WriteOptions {
@@ -126,7 +139,7 @@ export function writeIfChanged(file: string, content: Buffer | string, options?:
 export function holds(file: string, content: Buffer | string): boolean {
   const stats = unlessMissing(() => fs.lstatSync(file, { throwIfNoEntry: false }));
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-  return !!stats?.isFile() && stats.size === bytes.length && fs.readFileSync(file).equals(bytes);
+  return !!stats?.isFile() && stats.size === bytes.length && readKnown(file, stats.size).equals(bytes);
 }
 
 /** A new name is on disk only once its folder is. */

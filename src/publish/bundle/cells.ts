@@ -1,20 +1,21 @@
 import { parse } from 'csv-parse/sync';
 import { count } from '../../support/text.js';
+import type { ClaimedTable } from './tables.js';
 import type { Verification } from './verification.js';
 
 /** Columns are matched by name, so that a later release, which may have more, can still check this bundle. */
 export function compareCells(
   name: string,
   claimedText: Buffer | undefined,
-  recomputedText: string,
+  { text: recomputedText, cells }: ClaimedTable,
   olderRules: boolean,
   result: Verification,
 ): void {
-  const [head = [], ...claimed]: string[][] = parse(claimedText ?? '');
-  if (claimedText?.equals(Buffer.from(recomputedText))) {
-    result.cells += claimed.length * head.length;
+  if (cells !== undefined && claimedText?.equals(Buffer.from(recomputedText))) {
+    result.cells += cells;
     return;
   }
+  const [head = [], ...claimed]: string[][] = parse(claimedText ?? '');
   const recomputed: Record<string, string>[] = parse(recomputedText, { columns: true });
   const repeated = head.find((column, index) => head.indexOf(column) !== index);
   if (repeated !== undefined) result.problems.push(`${name} has the column ${repeated} twice`);

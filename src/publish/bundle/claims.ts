@@ -2,33 +2,20 @@ import { assess } from '../../assessment/assess.js';
 import { evaluatorsOf, type GateInputs } from '../../assessment/inputs.js';
 import type { Combination } from '../../planning/combinations.js';
 import type { Correction } from '../../planning/corrections.js';
-import { canonicalJson, type Digest } from '../../support/digest.js';
+import { canonicalJson } from '../../support/digest.js';
 import type { BundledCorrection, BundledGate } from './format.js';
 
-/** The rules are applied once more, to record what they ask of the task's files. */
 export function bundledCorrection(
-  { task, purpose, own, state, environment, gate }: Correction,
+  { task, purpose, own, state, environment, gate, asked }: Correction,
   { request, logs }: Pick<BundledGate, 'request' | 'logs'> = {},
 ): BundledCorrection {
   const names = { task, purpose, finding: causedFinding(own) };
-  if (!gate) return { ...names, state };
-  const touched = new Map<string, string[]>();
-  const sources = new Map<string, [string, Digest, Digest]>();
-  assess({
-    ...gate,
-    touching: (test) => touched.set(test, gate.touching(test)).get(test) ?? [],
-    sourceOf(test, evaluator) {
-      const source = gate.sourceOf(test, evaluator);
-      if (source) sources.set(`${evaluator} ${test}`, [test, evaluator, source]);
-      return source;
-    },
-  });
+  if (!gate || !asked) return { ...names, state };
   const { setting, controlSetting, original, stages, controls, renames, ineffective, trials } = gate;
   const regraded = setting.kind === 'regrade' && {
     controlSetting,
     rawResults: Object.fromEntries(trials.map(({ id, rawResults }) => [id, rawResults])),
   };
-  const asked = { touched: [...touched], sources: [...sources.values()] };
   const claim = { setting, ...regraded, request, logs, original, stages, controls, renames, ineffective, ...asked };
   return { ...names, state, environment, case: claim };
 }

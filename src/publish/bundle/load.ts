@@ -64,6 +64,7 @@ export async function loadBundle(folder: string, checked: ReadonlySet<string>, s
     runs: inBundle('receipts'),
     blobs: inBundle('blobs'),
   });
+  audit.blobs.isChecked = (digest) => digest.startsWith('sha256:') && checked.has(blobPath(digest));
   try {
     await audit.catalog.transaction(async () => {
       audit.catalog.putSource({ name: 'bundle', position: 0, signature: '', format: '', root: scratch, problems: [] });

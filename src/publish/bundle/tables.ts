@@ -5,8 +5,14 @@ import { validOutcome } from '../../scoring/voids.js';
 import { spreadsheetText } from '../escape.js';
 import { scoresCsv } from '../score-table.js';
 
+export interface ClaimedTable {
+  text: string;
+  /** Given for a long table, so that an equal one need not be parsed to count them. */
+  cells?: number;
+}
+
 /** The tables that a bundle claims, by file name. `verify` makes them again and compares each cell. */
-export function claimedTables(state: AuditState, scores: Scores): Record<string, string> {
+export function claimedTables(state: AuditState, scores: Scores): Record<string, ClaimedTable> {
   const outcomes = state.population.flatMap(({ trial, standings }) =>
     Object.entries(standings).map(([metric, { archived, corrected, hypothetical, tag, reason, cause = 'steps' }]) => {
       const shown = (outcome: string): string => (trial.exclusion === undefined ? outcome : 'excluded');
@@ -20,10 +26,12 @@ export function claimedTables(state: AuditState, scores: Scores): Record<string,
   const tasks = Object.entries(scores.tally).flatMap(([verdict, ids]) =>
     (ids as string[]).map((task) => [task, verdict]),
   );
-  const csv = (columns: string[], rows: string[][]): string =>
-    stringify([columns, ...rows.map((row) => row.map(spreadsheetText))]);
+  const csv = (columns: string[], rows: string[][]): ClaimedTable => ({
+    text: stringify([columns, ...rows.map((row) => row.map(spreadsheetText))]),
+    cells: columns.length * rows.length,
+  });
   return {
-    'scores.csv': scoresCsv(scores),
+    'scores.csv': { text: scoresCsv(scores) },
     'outcomes.csv': csv(
       [
         'trial',

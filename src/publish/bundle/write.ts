@@ -109,7 +109,7 @@ export function writeBundle(
     altered,
   };
   bundle.add('audit.json', `${JSON.stringify(summary, null, 1)}\n`);
-  for (const [name, table] of Object.entries(claimedTables(state, scores))) bundle.add(name, table);
+  for (const [name, table] of Object.entries(claimedTables(state, scores))) bundle.add(name, table.text);
   // The digests are of exact bytes, which git must not convert.
   bundle.add('.gitattributes', '* -text\n');
   return { digest: bundle.finish(), warnings: unique(bundle.warnings) };
