@@ -58,6 +58,8 @@ export type ScoreState = AuditState<CorrectionSummary>;
 interface StateScope {
   task?: string;
   supposing?: Finding[];
+  /** The findings and tags on disk, for a caller that has just read them. */
+  stored?: Pick<AuditState, 'findings' | 'tags'>;
 }
 
 /** From the files alone. */
@@ -72,13 +74,13 @@ export function deriveScoreState(audit: Audit, scope: StateScope = {}): Promise<
 
 async function derive<C extends CorrectionSummary>(
   audit: Audit,
-  { task, supposing }: StateScope,
+  { task, supposing, stored }: StateScope,
   assessor: Assessor<C>,
   results?: KeptResults,
 ): Promise<AuditState<C>> {
-  const stored = readFindings(audit);
-  const tags = new TagBook(audit, stored);
-  const all = supposing ?? (await withoutIdleCopies(audit, stored, results));
+  const onDisk = stored?.findings ?? readFindings(audit);
+  const tags = stored?.tags ?? new TagBook(audit, onDisk);
+  const all = supposing ?? (await withoutIdleCopies(audit, onDisk, results));
   const findings = all.filter((finding) => task === undefined || finding.task === task);
   const state = stateOf(audit, { tags, findings, corrections: await assessor(audit, findings, tags) }, task);
   const edited = audit.editedSources.map(

@@ -1,3 +1,4 @@
+import type { ServedAudit } from './served-audit.js';
 import path from 'node:path';
 import { controlName } from '../assessment/control-result.js';
 import type { Receipt } from '../audit/run.js';
@@ -9,8 +10,8 @@ import type { Correction } from '../planning/corrections.js';
 import type { FindingState } from '../planning/finding-states.js';
 import type { Grid } from '../publish/escape.js';
 import { furtherTables, scoreGrid, tallyText } from '../publish/score-table.js';
-import { type Scores, score } from '../scoring/score.js';
-import { deriveState } from '../scoring/state.js';
+import { type Scores, scoresOf } from '../scoring/score.js';
+import { deriveScoreState, deriveState } from '../scoring/state.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
@@ -119,8 +120,9 @@ function resultsOf(correction: Correction | undefined, ownChanges: string[]): Pi
   };
 }
 
-export async function scoresView(audit: Audit): Promise<ScoresView> {
-  const scores = await score(audit);
+export async function scoresView(served: ServedAudit): Promise<ScoresView> {
+  const { audit } = served;
+  const scores = scoresOf(audit, await deriveScoreState(audit, { stored: served.fresh() }));
   const { rows, findings, notes, warnings, awaitingReview } = scores;
   const awaiting = unique(awaitingReview.map(({ trial }) => trial));
   return {

@@ -139,7 +139,7 @@ function queriesOf(served: ServedAudit) {
           .map(ownNameOf),
       ),
     run: () => ({ status: served.runner.status }),
-    scores: () => scoresView(audit),
+    scores: () => scoresView(served),
     agreement: () => agreement(audit, served.tags()),
   };
 }
