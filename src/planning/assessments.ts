@@ -31,9 +31,11 @@ export const assessCorrections: Assessor<Correction> = async (audit, findings, t
   return (await Promise.all(assessed)).flatMap(({ corrections }) => corrections);
 };
 
+type KeptCorrection = Omit<CorrectionSummary, keyof Combination>;
+
 /** What the index keeps of a task, with the two inputs that are no files of the task's own. */
 interface KeptAssessment {
-  corrections: Omit<CorrectionSummary, keyof Combination>[];
+  corrections: KeptCorrection[];
   /** The trials whose tags bear on it, and the digest of those tags. */
   trials: string[];
   tags: Digest;
@@ -43,9 +45,7 @@ interface KeptAssessment {
 /** The same answer in brief. A task is assessed again only when something that its assessment read has changed. */
 export const summariseCorrections: Assessor<CorrectionSummary> = async (audit, findings, tags) => {
   const results = new KeptResults(audit);
-  const summaries: CorrectionSummary[] = [];
-  // One task at a time, so that each notes only its own files, and only its receipts are in memory.
-  for (const [task, own] of gatedByTask(findings)) {
+  const summaries = [...gatedByTask(findings)].map(async ([task, own]) => {
     const digestOfTags = (trials: readonly string[]): Digest => digestOf(tags.textOn(task, trials));
     const { corrections } = await results.obtain<KeptAssessment>(
       `assessment ${task}`,
@@ -54,10 +54,9 @@ export const summariseCorrections: Assessor<CorrectionSummary> = async (audit, f
       async ({ trials, tags: digest, identified }) =>
         digest === digestOfTags(trials) && (!identified || identified.present === (await identify(audit, identified))),
     );
-    for (const [index, combination] of combinationsOf(task, own).entries())
-      summaries.push({ ...combination, ...(corrections[index] as KeptAssessment['corrections'][number]) });
-  }
-  return summaries;
+    return combinationsOf(task, own).map((one, index) => ({ ...one, ...(corrections[index] as KeptCorrection) }));
+  });
+  return (await Promise.all(summaries)).flat();
 };
 
 function keptOf(
@@ -76,7 +75,7 @@ function keptOf(
   };
 }
 
-function inBrief(correction: Correction): KeptAssessment['corrections'][number] {
+function inBrief(correction: Correction): KeptCorrection {
   const { state, faults, notes, ineffective, error, environment, regraded, hasReceipts, warning } = correction;
   const trials = correction.trials.map(({ trial, metric, state, detail, otherTestsTagged, underSteps, ...rest }) => ({
     ...{ trial, metric, state, detail, otherTestsTagged, underSteps },

@@ -1,6 +1,7 @@
 import { unmatchedPatterns } from '../audit/population.js';
 import { outcomeOf, type TrialSummary, type Verdicts } from '../audit/trial.js';
 import { CAUSES, type Finding, readFindings } from '../corrections/finding.js';
+import { UNSURE_OUTCOMES } from '../formats/shared/unsure-outcomes.js';
 import { withoutIdleCopies } from '../planning/archived-logs.js';
 import { type Assessor, assessCorrections, summariseCorrections } from '../planning/assessments.js';
 import type { Correction, CorrectionSummary } from '../planning/corrections.js';
@@ -86,7 +87,15 @@ async function derive<C extends CorrectionSummary>(
   const edited = audit.editedSources.map(
     ({ path }) => `${path} has changed since it was read, so these results may be out of date. Run "rescore ingest".`,
   );
-  state.warnings = [...state.warnings, ...edited, ...unique(state.corrections.flatMap(({ warning }) => warning ?? []))];
+  const unsure = audit.catalog
+    .sources()
+    .flatMap(({ problems }) => problems.flatMap(({ reason, detail }) => (reason === UNSURE_OUTCOMES && detail) || []));
+  state.warnings = [
+    ...state.warnings,
+    ...edited,
+    ...unsure,
+    ...unique(state.corrections.flatMap(({ warning }) => warning ?? [])),
+  ];
   return state;
 }
 

@@ -16,6 +16,7 @@ export class KeptResults {
   readonly #audit: Audit;
   readonly #settings: Audit['settings'];
   readonly #shared: () => string;
+  #turn: Promise<unknown> = Promise.resolve();
 
   constructor(audit: Audit) {
     this.#audit = audit;
@@ -34,7 +35,10 @@ export class KeptResults {
     const stamp = digestOf(this.#shared() + JSON.stringify(inputs));
     const kept = memos.get<{ value: T; read: FilesRead }>(key, stamp);
     if (kept && isUnchanged(kept.read) && (await holds(kept.value))) return kept.value;
-    const { value: made, read } = await withReads(work);
+    // One at a time, so that each notes only its own files, and only one task's receipts are in memory.
+    const turn = this.#turn.then(() => withReads(work));
+    this.#turn = turn;
+    const { value: made, read } = await turn;
     // The review page may have read the settings again meanwhile.
     if (read && made.keep !== false && this.#audit.settings === this.#settings)
       memos.ifWritable(() => memos.put(key, stamp, { value: made.value, read }));

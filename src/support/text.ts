@@ -30,6 +30,7 @@ export function didYouMean(word: string, candidates: readonly string[]): string 
 
 /** Untrusted text for a terminal: colours are dropped, and other control characters are spelled out. */
 export function printable(text: string): string {
+  if (!/[^ -~\n\t]/.test(text)) return text;
   return stripVTControlCharacters(text)
     .replaceAll('\r\n', '\n')
     .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, spellOut);

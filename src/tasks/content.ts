@@ -3,6 +3,7 @@ import { formatNamed } from '../formats/index.js';
 import type { Digest } from '../support/digest.js';
 import { UserError } from '../support/errors.js';
 import { digestOfTree } from '../support/tree.js';
+import type { LoadedTask } from './loaded-task.js';
 
 /** What tells a task from others and from its other versions, whatever it is called. */
 export interface TaskContent {
@@ -10,13 +11,18 @@ export interface TaskContent {
   evaluator: Digest;
 }
 
-/** Undefined if the task's files cannot be read. */
-export function contentOfTask(task: Task): TaskContent | undefined {
+/** Undefined if the task's files cannot be read. `loaded` spares reading them again. */
+export function contentOfTask(task: Task, loaded?: LoadedTask): TaskContent | undefined {
   const format = formatNamed(task.format);
+  // The content must not depend on what was read from an environment.
+  const plain = loaded?.baseFiles ? undefined : loaded;
   try {
-    const files = format.unfold(task);
+    const files = plain?.files ?? format.unfold(task);
     const instructions = [...files].filter(([name]) => !name.startsWith(VERIFIER) && !name.startsWith(HIDDEN));
-    return { instruction: digestOfTree(new Map(instructions)), evaluator: digestOfTree(format.fold(task, files)) };
+    return {
+      instruction: digestOfTree(new Map(instructions)),
+      evaluator: plain?.original ?? digestOfTree(format.fold(task, files)),
+    };
   } catch (error) {
     if (error instanceof UserError) return undefined;
     throw error;

@@ -80,6 +80,7 @@ export class LoadedTask {
 
   /** Folds unfolded files, and keeps the evaluator under the digest that is returned. */
   fold(files: FileTree): Digest {
+    if (files === this.files && this.#original) return this.#original;
     const evaluator = this.format.fold(this.task, files, this.environment?.baseFiles);
     const digest = digestOfTree(evaluator);
     this.#evaluators.set(digest, evaluator);

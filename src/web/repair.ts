@@ -1,4 +1,3 @@
-import type { ServedAudit } from './served-audit.js';
 import path from 'node:path';
 import { controlName } from '../assessment/control-result.js';
 import type { Receipt } from '../audit/run.js';
@@ -17,6 +16,7 @@ import { unique } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { LoadedTask } from '../tasks/loaded-task.js';
 import { digestOfFields } from './finding-changes.js';
+import type { ServedAudit } from './served-audit.js';
 import { typosIn } from './typos.js';
 
 export interface RunView {

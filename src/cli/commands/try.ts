@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { tryTrial } from '../../experiments/try/experimenter.js';
 import { decodeText } from '../../support/decode.js';
@@ -5,7 +6,7 @@ import { isFolder, unlessMissing } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
 import { defineCommand, listOption, textOption } from '../command.js';
 import { executorOption, findingFor, findingOption, trialArgument, withoutResults } from '../experiment-options.js';
-import { emit } from '../output.js';
+import { emit, warn } from '../output.js';
 import { showingProgress } from '../progress.js';
 import { experimentView } from '../views/experiment.js';
 import { interruptible, withAudit } from '../with-audit.js';
@@ -41,6 +42,7 @@ function readPatchFile(file: string): Buffer {
   const content = isFolder(file) ? undefined : unlessMissing(() => fs.readFileSync(file));
   if (!content) throw new UserError(`There is no file ${file}. --patch takes a unified diff, as "git diff" writes.`);
   const bytes = [0xef, 0xfe, 0xff].includes(content[0] ?? 0) ? Buffer.from(decodeText(content)) : content;
+  if (!isUtf8(bytes)) warn([`${file} is not valid UTF-8, and is applied byte for byte.`]);
   const text = bytes.toString('latin1');
   return /^\+\+\+ [^\n]*\r\n/m.test(text) ? Buffer.from(text.replaceAll('\r\n', '\n'), 'latin1') : bytes;
 }

@@ -89,7 +89,7 @@ export function writeBundle(
   const plugins = unique([...(audit.settings.plugins ?? []), ...pluginsOfFormats(formats)]).sort();
   const found = new Set(findings.map(({ task }) => task));
   const contents = tasks.flatMap((task) => {
-    const content = found.has(task.id) && contentOfTask(task);
+    const content = found.has(task.id) && contentOfTask(task, state.correctionsOf(task.id)[0]?.loaded);
     return content ? [[task.id, content]] : [];
   });
   const summary: BundledAudit = {

@@ -30,9 +30,18 @@ export function chanceAboveZero(terms: readonly ExponentialTerm[]): number {
   const step = STEP / Math.sqrt(over((weight) => tilted(weight) ** 2) + saddle ** -2);
 
   let [integral, size] = [0.5, 1];
+  // Nearly all of a ranking's time is spent here, so both sums are made in one plain loop.
+  const [slopes, counts] = [terms.map(({ weight }) => tilted(weight)), terms.map(({ count }) => count)];
   for (let at = step; size > NEGLIGIBLE; at += step) {
-    size = Math.exp(-over((weight) => Math.log1p((tilted(weight) * at) ** 2)) / 2) / Math.hypot(1, at / saddle);
-    integral += size * Math.cos(over((weight) => Math.atan(tilted(weight) * at)) - Math.atan(at / saddle));
+    let decay = 0;
+    let angle = 0;
+    for (let term = 0; term < slopes.length; term++) {
+      const height = (slopes[term] as number) * at;
+      decay += (counts[term] as number) * Math.log1p(height * height);
+      angle += (counts[term] as number) * Math.atan(height);
+    }
+    size = Math.exp(-decay / 2) / Math.hypot(1, at / saddle);
+    integral += size * Math.cos(angle - Math.atan(at / saddle));
   }
   const peak = Math.exp(-over((weight) => Math.log1p(-weight * saddle))) / saddle;
   return Math.min(1, (peak * integral * step) / Math.PI);
