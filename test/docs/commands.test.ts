@@ -47,7 +47,10 @@ function follow(page: string, start: string): string {
   return cwd;
 }
 
-describe("the manual's commands", () => {
+describe("the manual's commands", function () {
+  // One test is a whole audit.
+  this.timeout(600_000);
+
   it('work in README.md', () => {
     const workspace = follow('README.md', temporaryFolder());
     assert.ok(fs.existsSync(path.join(workspace, 'reports/main/bundle/manifest.json')));

@@ -25,7 +25,8 @@ function install(target: string): void {
   fs.symlinkSync(path.join(packageRoot, 'node_modules'), path.join(target, 'node_modules'));
 }
 
-describe('the page on plug-ins', () => {
+describe('the page on plug-ins', function () {
+  this.timeout(600_000);
   let folder: string;
   const node = (...args: string[]) =>
     spawnSync(process.execPath, args, {

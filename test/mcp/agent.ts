@@ -21,7 +21,10 @@ export function untaggedExample(): string {
 export async function connectAgent(workspace: string, flags = ['--executor', 'process']) {
   const client = new Client({ name: 'test', version: '1' });
   const [protocolErrors, progress]: [Error[], string[]] = [[], []];
-  client.onerror = (error) => protocolErrors.push(error);
+  client.onerror = (error) => {
+    // The client handles an answer before the progress that it read along with it, and then no longer knows the token.
+    if (!error.message.includes('progress notification for an unknown token')) protocolErrors.push(error);
+  };
   const args = [MAIN, 'mcp', '--reviewer', 'robot', ...flags];
   const env = process.env as Record<string, string>;
   await client.connect(
