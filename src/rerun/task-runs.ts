@@ -50,8 +50,11 @@ export async function makeNeededRuns(plan: TaskPlan, { width, cold, isDue }: Loo
   while (failures.length === 0) {
     const start = performance.now();
     if (start >= assessAfter || wanted.size === 0) {
+      // Processor time, since one stall of a busy machine would put off the next assessment for many runs.
+      const before = process.cpuUsage();
       assess();
-      assessAfter = start + (performance.now() - start) * ASSESSING_SHARE;
+      const { user, system } = process.cpuUsage(before);
+      assessAfter = start + ((user + system) / 1000) * ASSESSING_SHARE;
     }
     for (const [id, { needed, control }] of wanted) {
       if (underWay.size >= width) break;
