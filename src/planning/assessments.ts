@@ -18,6 +18,9 @@ export type Assessor<C extends CorrectionSummary> = (
   tags: TagBook,
 ) => Promise<C[]>;
 
+/** Enough to hide the wait for an engine, and few enough that formats still have each task's files at hand. */
+const TASKS_AT_ONCE = 8;
+
 // Loaded only when needed, since it brings in every format.
 const assessor = () => import('./assess-task.js');
 
@@ -25,10 +28,11 @@ const gatedByTask = (findings: readonly Finding[]) => groupBy(findings.filter(me
 
 /** From the files alone. Whatever is published or verified comes from here. */
 export const assessCorrections: Assessor<Correction> = async (audit, findings, tags) => {
-  const assessed = [...gatedByTask(findings)].map(async ([task, own]) =>
+  const { default: pLimit } = await import('p-limit');
+  const assessed = await pLimit(TASKS_AT_ONCE).map(gatedByTask(findings), async ([task, own]) =>
     (await assessor()).assessTask(audit, task, own, tags),
   );
-  return (await Promise.all(assessed)).flatMap(({ corrections }) => corrections);
+  return assessed.flatMap(({ corrections }) => corrections);
 };
 
 type KeptCorrection = Omit<CorrectionSummary, keyof Combination>;

@@ -60,9 +60,10 @@ export class TagBook {
 
   /** Every reviewer's standing records about the trial's present submission, oldest first. A renamed finding has its new name in them. */
   records(trial: TaggedTrial, question: JudgementKind = 'tag'): TagRecord[] {
+    const own = this.#byTrial[question].get(trial.id);
+    if (!own) return [];
     const isOnItsPatch = ({ submission }: TagRecord): boolean =>
       trial.submission?.kind === 'tree' && submission === this.#audit.catalog.trial(trial.id)?.facts.patchDigest;
-    const own = this.#byTrial[question].get(trial.id) ?? [];
     return own
       .filter((record) => isAbout(record, trial) || isOnItsPatch(record))
       .map((record) => this.#withNewName(trial, record));

@@ -1,6 +1,5 @@
 import type { RunInputs, Setting, Subject } from '../audit/run.js';
 import { type Digest, digestOfValue } from '../support/digest.js';
-import { Recent } from '../support/recent.js';
 
 /** Everything that reaches a run or a regrade. */
 export function inputsOf(setting: Setting, evaluator: Digest, subject: Subject): RunInputs {
@@ -14,13 +13,17 @@ export function inputsOf(setting: Setting, evaluator: Digest, subject: Subject):
 const keys = new WeakMap<RunInputs, Digest>();
 
 /** The rules ask for the same runs many times, and sorting the fields is most of the work. */
-const keysByText = new Recent<Digest>(1000);
+const keysByText = new Map<string, Digest>();
+const MOST_TEXTS = 1000;
 
 /** Runs with the same key can stand in for each other. */
 export function keyOf(inputs: RunInputs): Digest {
   let key = keys.get(inputs);
   if (key === undefined) {
-    key = keysByText.get(JSON.stringify(inputs), () => digestOfValue(inputs));
+    const text = JSON.stringify(inputs);
+    key = keysByText.get(text) ?? digestOfValue(inputs);
+    if (keysByText.size >= MOST_TEXTS) keysByText.clear();
+    keysByText.set(text, key);
     keys.set(inputs, key);
   }
   return key;

@@ -2,7 +2,7 @@ import type { TrialSummary } from '../audit/trial.js';
 import type { CorrectionSummary } from '../planning/corrections.js';
 import { unique } from '../support/collections.js';
 import type { Digest } from '../support/digest.js';
-import type { AuditState, ScoreState } from './state.js';
+import { type AuditState, cellsWhere, type ScoreState } from './state.js';
 
 /** One metric of one trial that passes only in the hypothetical column. */
 export interface HypotheticalPass {
@@ -37,21 +37,17 @@ export function testBehind<C extends CorrectionSummary>(
 }
 
 export function hypotheticalPasses(state: ScoreState): HypotheticalPass[] {
-  return state.bySystem.flatMap(({ trial, standings }) =>
-    Object.entries(standings)
-      .filter(([, { corrected, hypothetical }]) => corrected !== hypothetical)
-      .map(([metric]) => {
-        const test = testBehind(state, trial, metric);
-        const tags = state.tags.counted(trial).filter(({ tag }) => tag === 'ambiguity');
-        const named = unique(tags.flatMap((record) => state.tags.findingOf(trial, record) ?? []));
-        const noted = new Map(tags.filter(({ note }) => note).map((one) => [`${one.reviewer} ${one.tests}`, one.note]));
-        return {
-          ...{ trial: trial.id, task: trial.task, system: trial.system, metric, tested: !!test },
-          receipts: test?.comparison.receipts?.map(({ id }) => id) ?? [],
-          findings: named.length > 0 ? named : (test?.correction.own.map(({ id }) => id) ?? []),
-          reviewers: unique(tags.map(({ reviewer }) => reviewer)),
-          notes: unique([...noted.values()].flatMap((note) => note ?? [])),
-        };
-      }),
-  );
+  return cellsWhere(state, ({ corrected, hypothetical }) => corrected !== hypothetical).map(({ trial, metric }) => {
+    const test = testBehind(state, trial, metric);
+    const tags = state.tags.counted(trial).filter(({ tag }) => tag === 'ambiguity');
+    const named = unique(tags.flatMap((record) => state.tags.findingOf(trial, record) ?? []));
+    const noted = new Map(tags.filter(({ note }) => note).map((one) => [`${one.reviewer} ${one.tests}`, one.note]));
+    return {
+      ...{ trial: trial.id, task: trial.task, system: trial.system, metric, tested: !!test },
+      receipts: test?.comparison.receipts?.map(({ id }) => id) ?? [],
+      findings: named.length > 0 ? named : (test?.correction.own.map(({ id }) => id) ?? []),
+      reviewers: unique(tags.map(({ reviewer }) => reviewer)),
+      notes: unique([...noted.values()].flatMap((note) => note ?? [])),
+    };
+  });
 }

@@ -15,7 +15,7 @@ import { type HypotheticalPass, hypotheticalPasses } from './hypotheticals.js';
 import { type MeasureRow, measureRows, notesOnMeasures, type Trend, trendsOf } from './measures.js';
 import type { Reason, ScoredTrial } from './outcomes.js';
 import { reviewCounts } from './review-counts.js';
-import { correctionBehind, deriveScoreState, type ScoreState } from './state.js';
+import { cellsWhere, correctionBehind, deriveScoreState, type ScoreState } from './state.js';
 import { type ScoreRow, scoreRows } from './table.js';
 import { harnessFaults, type Tally, tallyTasks } from './tally.js';
 import { VALID_MEANING, voidedTrials, voidWarnings } from './voids.js';
@@ -100,20 +100,18 @@ function goneFindings(audit: Audit, { tagged, tags }: ScoreState): string[] {
 
 export function scoresOf(audit: Audit, state: ScoreState): Scores {
   const changes = (wanted: (change: Pick<TrialChange, 'reason' | 'tag'>) => boolean): TrialChange[] =>
-    state.bySystem.flatMap(({ trial, standings }) =>
-      Object.entries(standings)
-        .filter(([, standing]) => trial.exclusion === undefined && wanted(standing))
-        .map(([metric, { archived, corrected, tag, reason, cause }]) => ({
-          trial: trial.id,
-          task: trial.task,
-          system: trial.system,
-          metric,
-          archived,
-          corrected,
-          tag,
-          reason,
-          ...(cause && { cause }),
-        })),
+    cellsWhere(state, (standing, trial) => trial.exclusion === undefined && wanted(standing)).map(
+      ({ trial: { id, task, system }, metric, standing: { archived, corrected, tag, reason, cause } }) => ({
+        trial: id,
+        task,
+        system,
+        metric,
+        archived,
+        corrected,
+        tag,
+        reason,
+        ...(cause && { cause }),
+      }),
     );
   const changed = changes(({ reason }) => reason === 'changed');
   const awaitingReview = changes(({ reason }) => reason === 'awaiting-review');
@@ -148,7 +146,7 @@ export function scoresOf(audit: Audit, state: ScoreState): Scores {
     findings: state.findingStates,
     modelLabelled,
     notes: [
-      ...notesOf(state, modelLabelled),
+      ...notesOf(audit, state, modelLabelled),
       ...(rows.some((row) => row.void > 0) ? [VALID_MEANING] : []),
       ...notesOnUnfinished(state, awaitingReview),
       ...notesOnParts(parts, uncounted),
@@ -168,16 +166,17 @@ export function scoredParts(audit: Audit, trials: readonly ScoredTrial[]): Score
 
 /** The population's trials with a change for which nothing was executed. */
 export function changedByRegrade(state: ScoreState): string[] {
-  return state.bySystem
-    .filter(({ trial, standings }) =>
-      Object.values(standings).some((one) => one.reason === 'changed' && correctionBehind(state, trial, one)?.regraded),
-    )
-    .map(({ trial }) => trial.id);
+  const cells = cellsWhere(
+    state,
+    (one, trial) => one.reason === 'changed' && !!correctionBehind(state, trial, one)?.regraded,
+  );
+  return unique(cells.map(({ trial }) => trial.id));
 }
 
-function notesOf(state: ScoreState, modelLabelled: boolean): string[] {
+function notesOf(audit: Audit, state: ScoreState, modelLabelled: boolean): string[] {
   const { unreviewed, disputed } = reviewCounts(state);
   const ofUncounted = (['tag', 'void'] as const).map((question) => {
+    if (audit.settings.policy.model_tags) return false;
     const { length } = state.selected
       .withIds(state.tags.taggedIds(question))
       .toArray()

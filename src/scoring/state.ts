@@ -172,6 +172,21 @@ export function stateOf<C extends CorrectionSummary>(
   };
 }
 
+/** The metrics of the population's trials whose standings are wanted. A trial may stand for others, as in `bySystem`. */
+export function cellsWhere(
+  { bySystem }: ScoreState,
+  isWanted: (standing: Standing, trial: TrialSummary) => boolean,
+): { trial: TrialSummary; metric: string; standing: Standing }[] {
+  const cells: ReturnType<typeof cellsWhere> = [];
+  for (const { trial, standings } of bySystem) {
+    for (const metric in standings) {
+      const standing = standings[metric] as Standing;
+      if (isWanted(standing, trial)) cells.push({ trial, metric, standing });
+    }
+  }
+  return cells;
+}
+
 /** The inputs of any of a task's corrections. Each has all of the task's receipts. */
 export function gateOf({ correctionsOf }: AuditState, task: string): Correction['gate'] {
   return correctionsOf(task).find(({ gate }) => gate)?.gate;

@@ -7,7 +7,7 @@ import { emptyPatch, readPatchControl } from '../shared/patch-control.js';
 import { isBelow, LAYOUT, PUBLISHED, placeOf, withLayout } from './artifacts.js';
 import { withoutHarborIgnored } from './harborignore.js';
 import { PRE_ARTIFACTS, SOLVE } from './oracle.js';
-import { TaskLayout } from './task-layout.js';
+import { layoutOf, type TaskLayout } from './task-layout.js';
 import type { VerifierConfig } from './verifier-config.js';
 
 /** Stands for the agent's image in the key of a run that starts from it. */
@@ -27,7 +27,7 @@ function onlyApplies(script: string): boolean {
 
 /** `solution.patch` where that is all that the oracle would hand in. Otherwise the files that the oracle runs. */
 export function references(task: Task): Entry[] {
-  const layout = new TaskLayout(task);
+  const layout = layoutOf(task);
   const [patch, script] = [layout.read('solution/solution.patch'), layout.read(SOLVE)];
   if (patch && (!script || (onlyApplies(script.toString()) && layout.takesPatch())))
     return [{ submission: { kind: 'patch', content: patch } }];
@@ -39,7 +39,7 @@ export function references(task: Task): Entry[] {
 
 /** Where the work is not a patch, what an agent that does nothing hands in. */
 export function empties(task: Task): Entry[] {
-  const layout = new TaskLayout(task);
+  const layout = layoutOf(task);
   return [layout.takesPatch() ? emptyPatch : oracleEntry(layout, new Map())];
 }
 
@@ -58,7 +58,7 @@ function oracleEntry(layout: TaskLayout, solutions: FileTree): Entry {
 
 /** A patch, a folder of artifacts by their paths from the root, or a folder with a `solution/solve.sh`. */
 export function readControl(file: string, task: Task): Entry {
-  const layout = new TaskLayout(task);
+  const layout = layoutOf(task);
   if (!isFolder(file)) {
     if (layout.takesPatch()) return readPatchControl(file);
     throw new UserError(

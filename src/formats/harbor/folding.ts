@@ -5,7 +5,7 @@ import { type FileTree, fileOf, prefixed, subtree, type TreeFile } from '../../s
 import { foldPatch, unfoldPatch } from '../shared/hidden-patch.js';
 import { withAlternatives } from './alternatives.js';
 import { copyingAlso } from './dockerfile.js';
-import { TaskLayout } from './task-layout.js';
+import { layoutOf, type TaskLayout } from './task-layout.js';
 import { readTaskFile } from './tasks.js';
 import { ALTERNATIVES_KEY } from './test-list.js';
 
@@ -33,7 +33,7 @@ function instructionOf(layout: TaskLayout): Buffer | string {
 }
 
 export function unfold(task: Task, baseFiles?: FileTree): FileTree {
-  const layout = new TaskLayout(task);
+  const layout = layoutOf(task);
   const verifier = verifierFiles(layout);
   const patch = verifier.get(HIDDEN_PATCH)?.content;
   verifier.delete(HIDDEN_PATCH);
@@ -45,7 +45,7 @@ export function unfold(task: Task, baseFiles?: FileTree): FileTree {
 }
 
 export function fold(task: Task, files: FileTree, baseFiles?: FileTree): Evaluator {
-  const layout = new TaskLayout(task);
+  const layout = layoutOf(task);
   const original = verifierFiles(layout);
   const verifier = subtree(files, VERIFIER);
   const hidden = subtree(files, HIDDEN);

@@ -15,7 +15,7 @@ import { isIgnoreFile } from './harborignore.js';
 import type { JobSettings } from './job-settings.js';
 import { readResult } from './run-result.js';
 import { seriesOf } from './several-runs.js';
-import { TaskLayout } from './task-layout.js';
+import { layoutOf, type TaskLayout } from './task-layout.js';
 import { type VerifierConfig, verifierConfigsOf } from './verifier-config.js';
 import { COMPOSE } from './verifier-image.js';
 import { planVerifier, readsOwnOutput } from './verifier-run.js';
@@ -24,7 +24,7 @@ const OUTPUT = '/logs/verifier';
 const ROOT = '"$RESCORE_ROOT"';
 
 export function grader(task: Task): SandboxGrader {
-  const layout = new TaskLayout(task);
+  const layout = layoutOf(task);
   const [config] = layout.configs;
   const takesSeveralRuns = ({ submission }: RunRequest): boolean =>
     !!config.step || (config.separate && submission.kind === 'tree' && !submission.files.has(LAYOUT));

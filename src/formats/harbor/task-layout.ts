@@ -5,6 +5,7 @@ import { decodeText } from '../../support/decode.js';
 import { isFolder, readInside, resolveInside } from '../../support/disk.js';
 import type { JsonObject } from '../../support/json.js';
 import { once } from '../../support/on-first-use.js';
+import { Recent } from '../../support/recent.js';
 import { type FileTree, fileOf, prefixed, readTree } from '../../support/tree.js';
 import { baseImageOf, rebased, repositoryOf } from './dockerfile.js';
 import { readTaskConfig } from './tasks.js';
@@ -15,6 +16,13 @@ const isLitter = (name: string): boolean => /(^|\/)(__pycache__|\.DS_Store)$/.te
 
 export function mentions(files: FileTree, text: string): boolean {
   return [...files].some(([name, file]) => name !== 'task.toml' && file.content.includes(text));
+}
+
+const layouts = new Recent<TaskLayout, Task>(8);
+
+/** A loaded task is unfolded, folded and graded from one reading of its files. Loading it again reads them again. */
+export function layoutOf(task: Task): TaskLayout {
+  return layouts.get(task, () => new TaskLayout(task));
 }
 
 /** A task's folder, and what follows from the files that it has. */
