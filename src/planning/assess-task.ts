@@ -1,4 +1,3 @@
-import type { Receipt } from '../audit/run.js';
 import type { Finding } from '../corrections/finding.js';
 import type { TagBook } from '../review/tag-book.js';
 import { withFullInputs } from '../running/receipts.js';
@@ -8,20 +7,13 @@ import { assessPlanned, type Correction, failedCorrections } from './corrections
 import { lostModes } from './lost-modes.js';
 import { planCorrections } from './plan.js';
 
-export interface AssessedTask {
-  corrections: Correction[];
-  receipts: Receipt[];
-  /** Absent where the task could not be read. */
-  loaded?: LoadedTask;
-}
-
 /** Derives the state of a task's corrections from its findings and today's tags and receipts. Nothing is run. */
 export async function assessTask(
   audit: Audit,
   task: string,
   findings: readonly Finding[],
   tags: TagBook,
-): Promise<AssessedTask> {
+): Promise<Correction[]> {
   // Read first, so that a damaged receipt stops the command.
   const stored = audit.receiptStore.receipts(task);
   try {
@@ -29,8 +21,8 @@ export async function assessTask(
     const receipts = withFullInputs(audit, stored, loaded.environment?.request);
     const corrections = (await planCorrections(loaded, findings, tags, receipts)).map(assessPlanned);
     const warning = corrections.some(({ gate }) => gate) ? lostModes(loaded, receipts) : undefined;
-    return { corrections: corrections.map((one) => ({ ...one, loaded, warning })), receipts, loaded };
+    return corrections.map((one) => ({ ...one, loaded, warning }));
   } catch (error) {
-    return { corrections: failedCorrections(task, findings, error), receipts: stored };
+    return failedCorrections(task, findings, error);
   }
 }

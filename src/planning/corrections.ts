@@ -16,7 +16,9 @@ export interface ComparisonSummary
 }
 
 /** All that scores need of a correction. */
-export interface CorrectionSummary extends Combination, Pick<Assessment, 'state' | 'faults' | 'notes' | 'ineffective'> {
+export interface CorrectionSummary
+  extends Combination,
+    Pick<Assessment, 'state' | 'faults' | 'notes' | 'ineffective' | 'flaky'> {
   trials: ComparisonSummary[];
   /** Why the findings could not be applied. */
   error?: string;

@@ -40,26 +40,40 @@ export function upstreamChange(loaded: LoadedTask, files: FileTree): UpstreamCha
     : undefined;
 }
 
-/** What git has said of each folder. Tasks mostly share theirs, and asking takes longer than writing an issue. */
-export type Repositories = Map<string, { root?: string; commit?: string }>;
+export interface Repository {
+  root?: string;
+  commit?: string;
+}
+
+/** Tells which repository holds a folder. */
+export type RepositoryFinder = (folder: string) => Repository;
+
+/** It asks git once for each folder. Tasks mostly share theirs, and asking takes longer than writing an issue. */
+export function repositoryFinder(): RepositoryFinder {
+  const known = new Map<string, Repository>();
+  return (folder) => {
+    const real = fs.realpathSync.native(folder);
+    const asked = fs.existsSync(path.join(real, '.git')) ? real : path.dirname(real);
+    const git = (what: string): string | undefined => {
+      const { status, stdout } = spawnSync('git', ['-C', asked, 'rev-parse', what], { encoding: 'utf8' });
+      return status === 0 ? stdout.trim() : undefined;
+    };
+    if (!known.has(asked)) known.set(asked, { root: git('--show-toplevel'), commit: git('HEAD') });
+    return known.get(asked) as Repository;
+  };
+}
 
 /** Where a task lies in the benchmark's repository, and at which commit if that can be told. */
 export function placeInRepository(
   task: Task,
   folder: string,
   workspace: string,
-  known: Repositories,
+  repositoryOf: RepositoryFinder,
 ): { path: string; commit?: string } {
-  const real = fs.realpathSync.native(folder);
-  const asked = fs.existsSync(path.join(real, '.git')) ? real : path.dirname(real);
-  const git = (what: string): string | undefined => {
-    const { status, stdout } = spawnSync('git', ['-C', asked, 'rev-parse', what], { encoding: 'utf8' });
-    return status === 0 ? stdout.trim() : undefined;
-  };
-  const { root, commit } = known.get(asked) ?? { root: git('--show-toplevel'), commit: git('HEAD') };
-  known.set(asked, { root, commit });
+  const { root, commit } = repositoryOf(folder);
   // A repository that holds the workspace is the auditor's, not the benchmark's.
-  if (root && !isInside(root, fs.realpathSync(workspace))) return { path: toPosix(path.relative(root, real)), commit };
+  if (root && !isInside(root, fs.realpathSync(workspace)))
+    return { path: toPosix(path.relative(root, fs.realpathSync(folder))), commit };
   const parent = path.basename(path.dirname(folder));
   return { path: folder === task.path ? `${parent}/${path.basename(folder)}` : path.basename(folder) };
 }

@@ -53,6 +53,10 @@ export class TagBook {
     return [...this.#byTrial[question].keys()];
   }
 
+  isTagged(trial: string): boolean {
+    return this.#byTrial.tag.has(trial);
+  }
+
   /** As `taggedIds`, for records of either kind. */
   judgedIds(): string[] {
     return unique([...this.taggedIds(), ...this.taggedIds('void')]);
@@ -100,9 +104,9 @@ export class TagBook {
     );
   }
 
-  /** All that the judgements of some of a task's trials follow from, apart from the catalog and the settings. */
-  textOn(task: string, trials: readonly string[]): string {
-    const findings = this.#canReadFindings() && this.#findings().get(task);
+  /** All that the judgements of some tasks' trials follow from, apart from the catalog and the settings. */
+  textOn(tasks: readonly string[], trials: readonly string[]): string {
+    const findings = this.#canReadFindings() && tasks.map((task) => this.#findings().get(task));
     return JSON.stringify([findings, trials.flatMap((id) => this.#byTrial.tag.get(id) ?? [])]);
   }
 

@@ -103,9 +103,12 @@ async function derive<C extends CorrectionSummary>(
 export function stateOf<C extends CorrectionSummary>(
   audit: Audit,
   { tags, findings, corrections }: Pick<AuditState<C>, 'tags' | 'findings' | 'corrections'>,
-  task?: string,
+  task?: string | readonly string[],
 ): AuditState<C> {
-  const all = task === undefined ? audit.catalog.trialSet() : TrialSet.of(audit.catalog.trialsOfTask(task));
+  const all =
+    task === undefined
+      ? audit.catalog.trialSet()
+      : TrialSet.of([task].flat().flatMap((id) => audit.catalog.trialsOfTask(id)));
   const [defects, ambiguities] = [lookup(corrections, 'defects'), lookup(corrections, 'ambiguities')];
   const causes = lookup(corrections, ...CAUSES);
   const standingsOf = (trial: TrialSummary): ScoredTrial['standings'] => {
@@ -122,13 +125,15 @@ export function stateOf<C extends CorrectionSummary>(
     }
     return standings;
   };
-  const [taggedIds, corrected] = [new Set(tags.taggedIds()), groupBy(corrections, (one) => one.task)];
-  const withTags = all.withIds(tags.taggedIds());
+  const corrected = groupBy(corrections, (one) => one.task);
+  const withTags = all.withIds(
+    task === undefined ? tags.taggedIds() : all.toArray().flatMap(({ id }) => (tags.isTagged(id) ? id : [])),
+  );
   const tagged = withTags.toArray();
   // With no tag and no correction, standings follow from the verdicts alone. That is most of a large archive.
   const known = new Map<string | Verdicts, ScoredTrial['standings']>();
   const scored = (trial: TrialSummary): ScoredTrial => {
-    const key = taggedIds.has(trial.id) || corrected.has(trial.task) ? trial.id : trial.verdicts;
+    const key = tags.isTagged(trial.id) || corrected.has(trial.task) ? trial.id : trial.verdicts;
     let standings = known.get(key);
     if (!standings) {
       standings = standingsOf(trial);

@@ -89,6 +89,10 @@ export class Catalog {
     }));
   }
 
+  sourceFormats(): string[] {
+    return this.#sql('SELECT format FROM sources').pluck().all() as string[];
+  }
+
   rootOf(source: string): string | undefined {
     const root = this.#sql('SELECT root FROM sources WHERE name = ?').pluck().get(source) as string | undefined;
     return root === undefined ? undefined : path.resolve(this.#workspace, root);
@@ -147,6 +151,10 @@ export class Catalog {
 
   trialsOfTask(task: string): Trial[] {
     return this.#trials('WHERE task = ? ORDER BY id', task);
+  }
+
+  trialIdsOfTask(task: string): string[] {
+    return this.#sql('SELECT id FROM trials WHERE task = ?').pluck().all(task) as string[];
   }
 
   trialIdsContaining(text: string): string[] {

@@ -2,6 +2,7 @@ import { HIDDEN, type Task, VERIFIER } from '../audit/task.js';
 import { formatNamed } from '../formats/index.js';
 import type { Digest } from '../support/digest.js';
 import { UserError } from '../support/errors.js';
+import { noteRead } from '../support/reads.js';
 import { digestOfTree } from '../support/tree.js';
 import type { LoadedTask } from './loaded-task.js';
 
@@ -13,6 +14,7 @@ export interface TaskContent {
 
 /** Undefined if the task's files cannot be read. `loaded` spares reading them again. */
 export function contentOfTask(task: Task, loaded?: LoadedTask): TaskContent | undefined {
+  noteRead(task.path);
   const format = formatNamed(task.format);
   // The content must not depend on what was read from an environment.
   const plain = loaded?.baseFiles ? undefined : loaded;

@@ -11,7 +11,7 @@ import { type Digest, digestOfValue } from '../support/digest.js';
 import { isInside, toPosix } from '../support/disk.js';
 import { compareText, wildcardMatcher } from '../support/text.js';
 import type { FileTree } from '../support/tree.js';
-import { type Identified, identify } from './identify.js';
+import { identify } from './identify.js';
 import { allowedVariables, digestOfSecrets } from './variables.js';
 
 /** What the task and `audit.toml` ask for today. */
@@ -27,8 +27,6 @@ export interface KnownEnvironment {
   resolved?: ResolvedEnvironment;
   /** The existing files that the hidden tests change, where they have been read from it. */
   baseFiles?: FileTree;
-  /** What the executor was asked, and said. */
-  identified?: Identified;
   /** Digest of the variables' values in the last rerun. */
   values?: Digest;
   /** The allowed variables as they are set now. Present only where runs are about to be made. */
@@ -110,11 +108,12 @@ export async function knownEnvironment(
   const last = followed(own);
   if (!last) return unused;
 
-  const asked = { executor: last.resolved.executor, environment };
-  const present = await (executor ? executor.identify(environment) : identify(audit, asked));
+  const present = await (executor
+    ? executor.identify(environment)
+    : identify(audit, last.resolved.executor, environment));
   const digest = present ? digestWithVariables(present, environment) : last.resolved.digest;
   const record = followed(own.filter(({ resolved }) => resolved.digest === digest));
   const baseFiles = record?.baseFiles ? audit.blobs.getTree(record.baseFiles) : undefined;
   const resolved = record?.experiment ? undefined : record?.resolved;
-  return { ...unused, identified: { ...asked, present }, baseFiles, resolved, values: record?.values };
+  return { ...unused, baseFiles, resolved, values: record?.values };
 }

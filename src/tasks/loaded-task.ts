@@ -12,6 +12,7 @@ import { type Digest, digestOf } from '../support/digest.js';
 import { UserError } from '../support/errors.js';
 import type { JsonObject } from '../support/json.js';
 import { once } from '../support/on-first-use.js';
+import { noteRead } from '../support/reads.js';
 import { compareText } from '../support/text.js';
 import { digestOfTree, type FileTree } from '../support/tree.js';
 import { type KnownEnvironment, knownEnvironment } from './environments.js';
@@ -45,6 +46,8 @@ export class LoadedTask {
   /** In the environment that was last used, or that `executor` last used. */
   static async open(audit: Audit, taskId: string, executor?: Executor): Promise<LoadedTask> {
     const task = audit.task(taskId);
+    // Some formats read a part of one large file.
+    noteRead(task.path);
     const grader = formatNamed(task.format).grader(task);
     return new LoadedTask(
       audit,

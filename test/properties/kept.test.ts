@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { ingest, openAudit, recordTags, score, status } from '../../src/index.js';
+import { ingest, openAudit, recordTags, score, status, writeReport } from '../../src/index.js';
 import { scoresOf } from '../../src/scoring/score.js';
 import { deriveState } from '../../src/scoring/state.js';
 import { effectOf } from '../../src/web/effect.js';
 import { ServedAudit } from '../../src/web/served-audit.js';
-import { editFile, temporaryFolder } from '../support/files.js';
+import { editFile, readFiles, temporaryFolder } from '../support/files.js';
 import { later, pathsGivenTo } from '../support/index-use.js';
 import { loosening, reworded, Scenario, solution } from '../support/scenario.js';
 import { writeFinding, writeTask, writeTrial } from '../support/synthetic/benchmark.js';
@@ -60,30 +60,35 @@ const FILE_EDITS = {
   copy: (file) => fs.copyFileSync(file, path.join(path.dirname(file), `more-${path.basename(file)}`)),
 };
 const FOLDERS = ['audits/main/runs', 'audits/main/blobs', 'corrections', 'archives/tasks', 'archives/job'];
+const REPORT_FOLDERS = ['reports/main/bundle', 'reports/main/evidence', 'reports/main/issues'];
 
 const task = fc.constantFrom(...TASKS);
-const edits = fc.oneof(
-  {
-    weight: 5,
-    arbitrary: fc.record({
-      file: fc.constantFrom(...Object.keys(FILE_EDITS)),
-      folder: fc.constantFrom(...FOLDERS),
-      at: fc.noBias(fc.nat(999)),
-      undone: fc.boolean(),
-    }),
-  },
-  {
-    weight: 2,
-    arbitrary: fc.record({
+const editsIn = (folders: string[]) =>
+  fc.oneof(
+    {
+      weight: 5,
+      arbitrary: fc.record({
+        file: fc.constantFrom(...Object.keys(FILE_EDITS)),
+        folder: fc.constantFrom(...folders),
+        at: fc.noBias(fc.nat(999)),
+        undone: fc.boolean(),
+      }),
+    },
+    {
+      weight: 2,
+      arbitrary: fc.record({
+        task,
+        trial: fc.constantFrom(...TRIALS),
+        tag: fc.constantFrom('defect', 'ambiguity', 'none'),
+      }),
+    },
+    fc.record({
       task,
-      trial: fc.constantFrom(...TRIALS),
-      tag: fc.constantFrom('defect', 'ambiguity', 'none'),
+      finding: fc.constantFrom('status = "draft"', 'direction = "tighten"', 'former_names = ["old"]'),
     }),
-  },
-  fc.record({ task, finding: fc.constantFrom('status = "draft"', 'direction = "tighten"', 'former_names = ["old"]') }),
-  fc.record({ setting: fc.constantFrom('repeats = 3', 'repeats = 2\nregrade = false', 'repeats = 2') }),
-  fc.record({ task, leaves: fc.constantFrom(...TRIALS) }),
-);
+    fc.record({ setting: fc.constantFrom('repeats = 3', 'repeats = 2\nregrade = false', 'repeats = 2') }),
+    fc.record({ task, leaves: fc.constantFrom(...TRIALS) }),
+  );
 
 const outcome = (work: Promise<unknown>) => work.catch((error) => `${error.name}: ${error.message}`);
 
@@ -92,7 +97,26 @@ async function assertSameScores(audit): Promise<void> {
   assert.deepEqual(await later(() => outcome(score(audit))), fromScratch);
 }
 
-async function apply(audit, edit): Promise<void> {
+async function assertSameReport(audit): Promise<void> {
+  const report = async (of) => {
+    const written = await outcome(writeReport(of));
+    return typeof written === 'string' ? written : [written.warnings, readFiles(of.paths.reports)];
+  };
+  const withIndex = await later(() => report(audit));
+  // In the same place, since messages name it.
+  const aside = `${audit.paths.reports}.aside`;
+  fs.mkdirSync(audit.paths.reports, { recursive: true });
+  fs.renameSync(audit.paths.reports, aside);
+  const { memos } = audit.catalog;
+  Object.assign(memos, { get: () => undefined, put: () => {} });
+  const fromScratch = await report(audit);
+  for (const name of ['get', 'put']) delete memos[name];
+  fs.rmSync(audit.paths.reports, { recursive: true, force: true });
+  fs.renameSync(aside, audit.paths.reports);
+  assert.deepEqual(withIndex, fromScratch);
+}
+
+async function apply(audit, edit, assertSame = assertSameScores): Promise<void> {
   const { workspace, corrections, settings } = audit.paths;
   if (edit.file) {
     const files = filesIn(path.join(workspace, edit.folder));
@@ -100,7 +124,7 @@ async function apply(audit, edit): Promise<void> {
     const before = fs.readFileSync(file);
     FILE_EDITS[edit.file](file);
     if (!edit.undone) return;
-    await assertSameScores(audit);
+    await assertSame(audit);
     fs.writeFileSync(file, before);
   } else if (edit.tag) recordTags(audit, [{ trial: `${edit.task}__${edit.trial}`, tag: edit.tag }], by);
   else if (edit.finding)
@@ -127,26 +151,39 @@ describe('what the index keeps', () => {
     await work(audit).finally(() => audit.close());
   }
 
-  const receiptsOpened = async (audit): Promise<string[]> =>
-    (await pathsGivenTo(['readFileSync'], () => later(() => status(audit))))
+  const receiptsOpened = async (audit, command = status): Promise<string[]> =>
+    (await pathsGivenTo(['readFileSync'], () => later(() => command(audit))))
       .filter((file) => file.startsWith(audit.paths.runs))
       .map((file) => path.relative(audit.paths.runs, file).split(path.sep)[0]);
 
-  it('gives the scores that the files alone give, after any edits', async () => {
-    const property = fc.asyncProperty(fc.array(edits, { minLength: 1, maxLength: 5 }), (all) =>
+  const afterAnyEdits = (folders: string[], assertSame) =>
+    fc.asyncProperty(fc.array(editsIn(folders), { minLength: 1, maxLength: 5 }), (all) =>
       inCopy(async (audit) => {
-        await assertSameScores(audit);
+        await assertSame(audit);
         for (const edit of all) {
           // An edit may be to something that an earlier one removed.
-          await apply(audit, edit).catch((error) =>
+          await apply(audit, edit, assertSame).catch((error) =>
             assert.ok(error.code === 'ENOENT' || error.name === 'UserError', error),
           );
-          await assertSameScores(audit);
+          await assertSame(audit);
         }
       }),
     );
-    await check(property, 40);
-  });
+
+  it('gives the scores that the files alone give, after any edits', () =>
+    check(afterAnyEdits(FOLDERS, assertSameScores), 40));
+
+  it('gives the report, issues and bundle that the files alone give, after any edits to either', () =>
+    check(afterAnyEdits([...FOLDERS, ...REPORT_FOLDERS], assertSameReport), 15));
+
+  it('opens for a report only the receipts of a task that has changed', () =>
+    inCopy(async (audit) => {
+      const tasksOpened = async () => [...new Set(await receiptsOpened(audit, writeReport))];
+      assert.deepEqual(await tasksOpened(), TASKS);
+      assert.deepEqual(await tasksOpened(), []);
+      recordTags(audit, [{ trial: 'adder__worded', tag: 'defect', note: 'Read again.' }], by);
+      assert.deepEqual(await tasksOpened(), ['adder']);
+    }));
 
   it('opens only the receipts of a task whose tags have changed', () =>
     inCopy(async (audit) => {

@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Scores } from '../../scoring/score.js';
-import type { AuditState } from '../../scoring/state.js';
+import type { ScoreState } from '../../scoring/state.js';
 import { validOutcome } from '../../scoring/voids.js';
 import { spreadsheetText } from '../escape.js';
 import { scoresCsv } from '../score-table.js';
@@ -12,7 +12,7 @@ export interface ClaimedTable {
 }
 
 /** The tables that a bundle claims, by file name. `verify` makes them again and compares each cell. */
-export function claimedTables(state: AuditState, scores: Scores): Record<string, ClaimedTable> {
+export function claimedTables(state: ScoreState, scores: Scores): Record<string, ClaimedTable> {
   const outcomes = state.population.flatMap(({ trial, standings }) =>
     Object.entries(standings).map(([metric, { archived, corrected, hypothetical, tag, reason, cause = 'steps' }]) => {
       const shown = (outcome: string): string => (trial.exclusion === undefined ? outcome : 'excluded');

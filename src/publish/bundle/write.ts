@@ -1,65 +1,71 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { RULES_VERSION } from '../../assessment/inputs.js';
-import type { Receipt } from '../../audit/run.js';
-import { outcomeOf, type SubmissionRef, type Trial } from '../../audit/trial.js';
+import type { Trial, TrialSummary } from '../../audit/trial.js';
 import { ALL_TASKS } from '../../corrections/finding.js';
-import { archivedLogOf } from '../../planning/archived-logs.js';
-import type { Correction } from '../../planning/corrections.js';
 import { pluginsOfFormats } from '../../plugins/loaded.js';
 import { type Scores, scoresOf } from '../../scoring/score.js';
-import { type AuditState, gateOf } from '../../scoring/state.js';
+import type { AuditState, ScoreState } from '../../scoring/state.js';
 import { STATISTICS_VERSION } from '../../scoring/statistics/interval.js';
 import type { Audit } from '../../store/audit.js';
-import { unique } from '../../support/collections.js';
-import { type Digest, digestOf } from '../../support/digest.js';
-import { fileNameFor, listFolder, readInside, toPosix } from '../../support/disk.js';
-import { fromByteString, toByteString } from '../../support/text.js';
+import { groupBy, unique } from '../../support/collections.js';
+import type { Digest } from '../../support/digest.js';
+import { fileNameFor, listFolder } from '../../support/disk.js';
 import { readTree } from '../../support/tree.js';
-import { contentOfTask } from '../../tasks/content.js';
-import type { LoadedTask } from '../../tasks/loaded-task.js';
 import { mask } from '../mask.js';
-import { bundledCorrection } from './claims.js';
-import {
-  type BundledAudit,
-  type BundledCorrection,
-  type BundledGate,
-  type BundledTrial,
-  blobPath,
-  maskedPath,
-} from './format.js';
+import { BundleFolder } from './folder.js';
+import type { BundledAudit, BundledTrial } from './format.js';
+import { addReceipts, type BundleOptions, type BundlePart, bundlePartOf } from './part.js';
 import { claimedTables } from './tables.js';
 import { BundleWriter } from './writer.js';
 
-export interface BundleOptions {
-  /** Also the evaluators, whole hidden tests among them. */
-  includeTests?: boolean;
-  /** Also the agents' trajectories, for the trials of corrected tasks. */
-  includeTrajectories?: boolean;
+export interface WrittenBundle {
+  digest: Digest;
+  warnings: string[];
 }
 
-/** Writes everything that `verify` needs in place of the folder. The same audit gives the same bytes. */
+function correctedTasks({ corrections }: ScoreState): Set<string> {
+  return new Set(corrections.filter(({ purpose }) => purpose !== 'draft').map(({ task }) => task));
+}
+
+function bundledTrials(state: ScoreState, sighted: readonly string[] = []): TrialSummary[] {
+  const selected = new Set([...state.population.map(({ trial }) => trial.id), ...state.tags.taggedIds(), ...sighted]);
+  const corrected = correctedTasks(state);
+  return state.trials.filter(({ id, task }) => selected.has(id) || corrected.has(task));
+}
+
+/** The tasks whose receipts belong in the bundle, before any sighting adds to them. */
+export function bundledTasks(state: ScoreState): Set<string> {
+  return new Set(bundledTrials(state).map(({ task }) => task));
+}
+
+/** Writes everything that `verify` needs in place of the folder, as one part. The same audit gives the same bytes. */
 export function writeBundle(
   audit: Audit,
   state: AuditState,
-  folder: string,
+  place: string,
   options: BundleOptions = {},
-  scores: Scores = scoresOf(audit, state),
-): { digest: Digest; warnings: string[] } {
+): WrittenBundle {
+  const folder = new BundleFolder(place);
+  const part = bundlePartOf(audit, state, [...bundledTasks(state)], folder, options);
+  return finishBundle(audit, state, scoresOf(audit, state), folder, [part]);
+}
+
+/** Adds to the parts what is about the whole audit, and the manifest. */
+export function finishBundle(
+  audit: Audit,
+  state: ScoreState,
+  scores: Scores,
+  folder: BundleFolder,
+  parts: readonly BundlePart[],
+): WrittenBundle {
   const bundle = new BundleWriter(folder);
   const findings = state.findings.filter(({ status }) => status === 'accepted');
-  const corrections = state.corrections.filter(({ purpose }) => purpose !== 'draft');
-  const corrected = new Set(corrections.map(({ task }) => task));
-
-  const selected = new Set([
-    ...state.population.map(({ trial }) => trial.id),
-    ...state.tags.taggedIds(),
-    ...corrections.flatMap(sightedTrials),
-  ]);
-  const read = new Map(corrections.flatMap(({ loaded }) => loaded?.trials ?? []).map((trial) => [trial.id, trial]));
-  const trials = state.trials
-    .filter(({ id, task }) => selected.has(id) || corrected.has(task))
-    .map(({ id }) => read.get(id) ?? audit.trial(id));
+  const corrected = correctedTasks(state);
+  const trials = bundledTrials(
+    state,
+    parts.flatMap(({ sighted }) => sighted),
+  ).map(({ id }) => audit.trial(id));
   const needsTests = (trial: Trial): boolean =>
     corrected.has(trial.task) || state.tags.records(trial).some(({ tests }) => tests);
   bundle.add(
@@ -76,22 +82,22 @@ export function writeBundle(
       bundle.addExact(`findings/${tasks ? ALL_TASKS : fileNameFor(task)}/${id}/${name}`, content);
   }
   const taskIds = new Set(trials.map(({ task }) => task));
-  for (const task of taskIds) addReceipts(audit, bundle, task, gateOf(state, task)?.receipts);
-
-  const altered = trials
-    .filter((trial) => corrected.has(trial.task) && !addTrialFiles(audit, bundle, trial, options))
-    .map(({ id }) => id);
-  const claims = corrections.map((correction) => addCorrection(audit, bundle, correction, options));
+  const inParts = new Set(parts.flatMap(({ tasks }) => tasks));
+  for (const task of taskIds) if (!inParts.has(task)) addReceipts(audit, bundle, task);
 
   const { title, population, policy, environments } = audit.settings;
   const tasks = audit.catalog.tasks().filter(({ id }) => taskIds.has(id));
   const formats = unique([...tasks, ...trials].map(({ format }) => format));
   const plugins = unique([...(audit.settings.plugins ?? []), ...pluginsOfFormats(formats)]).sort();
-  const found = new Set(findings.map(({ task }) => task));
-  const contents = tasks.flatMap((task) => {
-    const content = found.has(task.id) && contentOfTask(task, state.correctionsOf(task.id)[0]?.loaded);
-    return content ? [[task.id, content]] : [];
-  });
+  const contents = groupBy(
+    parts.flatMap((part) => part.contents),
+    ([task]) => task,
+  );
+  const claims = groupBy(
+    parts.flatMap((part) => part.claims),
+    ({ task }) => task,
+  );
+  const altered = new Set(parts.flatMap((part) => part.altered));
   const summary: BundledAudit = {
     rules: RULES_VERSION,
     statistics: STATISTICS_VERSION,
@@ -104,15 +110,19 @@ export function writeBundle(
     ),
     tasks: tasks.map(({ path: _path, detail: _detail, ...task }) => task),
     plugins: plugins.length > 0 ? plugins : undefined,
-    contents: Object.fromEntries(contents),
-    corrections: claims,
-    altered,
+    contents: Object.fromEntries(tasks.flatMap(({ id }) => contents.get(id) ?? [])),
+    corrections: [...corrected].flatMap((task) => claims.get(task) ?? []),
+    altered: trials.map(({ id }) => id).filter((id) => altered.has(id)),
   };
   bundle.add('audit.json', `${JSON.stringify(summary, null, 1)}\n`);
   for (const [name, table] of Object.entries(claimedTables(state, scores))) bundle.add(name, table.text);
   // The digests are of exact bytes, which git must not convert.
   bundle.add('.gitattributes', '* -text\n');
-  return { digest: bundle.finish(), warnings: unique(bundle.warnings) };
+  for (const { files } of parts) folder.keep(files);
+  return {
+    digest: folder.finish(),
+    warnings: unique([...bundle.warnings, ...parts.flatMap(({ warnings }) => warnings)]),
+  };
 }
 
 function bundledTrial(
@@ -127,103 +137,4 @@ function bundledTrial(
       Object.entries(facts).map(([key, value]) => [key, typeof value === 'string' ? mask(value) : value]),
     ),
   };
-}
-
-function addReceipts(audit: Audit, bundle: BundleWriter, task: string, read?: readonly Receipt[]): void {
-  const { receiptStore, paths } = audit;
-  const copy = (file: string): void =>
-    bundle.addExact(`receipts/${toPosix(file.slice(paths.runs.length + 1))}`, fs.readFileSync(file));
-  for (const receipt of read ?? receiptStore.receipts(task)) {
-    copy(receiptStore.pathOf(receipt));
-    addBlobsOf(audit, bundle, receipt);
-  }
-  // Receipts of version 1 leave some of their inputs to these.
-  for (const record of receiptStore.environments(task))
-    if (record.version === 1) copy(receiptStore.pathOfEnvironment(task, record));
-}
-
-function addBlobsOf(audit: Audit, bundle: BundleWriter, receipt: Receipt): void {
-  const results = receipt.result.status === 'graded' ? [receipt.result.tests] : [];
-  // A regrade can be made again only from what it read.
-  const raw = receipt.inputs.kind === 'regrade' ? Object.values(receipt.files) : [];
-  for (const digest of [...results, ...raw, ...(receipt.log ? [receipt.log] : [])]) {
-    if (bundle.has(blobPath(digest)) || bundle.has(maskedPath(digest))) continue;
-    const content = audit.blobs.get(digest);
-    if (content) bundle.addMasked(digest, content);
-    else
-      bundle.warnings.push(
-        `${audit.blobs.pathOf(digest)} is missing or damaged, so the bundle will not verify. Restore it.`,
-      );
-  }
-}
-
-function addSubmission(
-  bundle: BundleWriter,
-  ref: SubmissionRef,
-  submission: ReturnType<LoadedTask['submission']>,
-  what: string,
-): boolean {
-  if (submission?.kind === 'tree') bundle.addTree(ref.digest, submission.files, what);
-  else if (submission) bundle.addExact(blobPath(ref.digest), submission.content, what);
-  return submission !== undefined;
-}
-
-/** Returns false if the trial's stored submission is damaged. */
-function addTrialFiles(
-  audit: Audit,
-  bundle: BundleWriter,
-  trial: Trial,
-  { includeTrajectories }: BundleOptions,
-): boolean {
-  const { id, submission, files } = trial;
-  const trajectory = includeTrajectories && files.trajectory && readInside(audit.rootOf(trial), files.trajectory);
-  if (trajectory)
-    bundle.add(
-      `trajectories/${fileNameFor(id)}${path.extname(files.trajectory ?? '')}`,
-      fromByteString(mask(toByteString(trajectory))),
-    );
-  return (
-    !submission || addSubmission(bundle, submission, audit.blobs.getSubmission(submission), `The submission of ${id}`)
-  );
-}
-
-/** Adds the submissions and evaluators that a correction names, and returns what the bundle claims of it. */
-function addCorrection(
-  audit: Audit,
-  bundle: BundleWriter,
-  correction: Correction,
-  { includeTests }: BundleOptions,
-): BundledCorrection {
-  const { gate, loaded } = correction;
-  if (!gate || !loaded) return bundledCorrection(correction);
-  const { controls, original, stages } = gate;
-  for (const { name, submission } of controls)
-    addSubmission(bundle, submission, loaded.submission(submission), `The control ${name} of ${correction.task}`);
-  for (const { id, submission } of gate.formerTrials)
-    if (submission) addSubmission(bundle, submission, loaded.submission(submission), `The former submission of ${id}`);
-  for (const digest of includeTests ? [original, ...stages.map(({ evaluator }) => evaluator)] : []) {
-    bundle.addTree(digest, loaded.evaluator(digest), `the evaluator of ${correction.task}`);
-  }
-  const logs = addArchivedLogs(audit, bundle, correction);
-  return bundledCorrection(correction, { request: loaded.environment?.request, logs });
-}
-
-function sightedTrials({ gate }: Correction): string[] {
-  return gate?.evidence?.cause === 'environment' ? gate.evidence.sightings.map(({ trial }) => trial) : [];
-}
-
-/** Adds the logs that hold a finding's signature, and those that must not. */
-function addArchivedLogs(audit: Audit, bundle: BundleWriter, correction: Correction): BundledGate['logs'] {
-  const evidence = correction.gate?.evidence;
-  if (evidence?.cause !== 'environment') return undefined;
-  const passes = correction.trials.map(({ trial }) => trial).filter((id) => outcomeOf(audit.trial(id)) === 'pass');
-  const logs: NonNullable<BundledGate['logs']> = {};
-  for (const id of unique([...passes, ...sightedTrials(correction)])) {
-    const log = archivedLogOf(audit, audit.trial(id));
-    if (!Buffer.isBuffer(log)) continue;
-    logs[id] = digestOf(log);
-    bundle.addMasked(digestOf(log), log);
-  }
-  for (const id of evidence.lostLogs) logs[id] = 'lost';
-  return logs;
 }

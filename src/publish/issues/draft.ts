@@ -13,7 +13,7 @@ import { environmentOf } from '../../tasks/environments.js';
 import type { LoadedTask } from '../../tasks/loaded-task.js';
 import { type FindingReport, findingReportOf } from '../finding-report.js';
 import { loadedTaskOf } from '../loaded-task-of.js';
-import { clarified, placeInRepository, type Repositories, upstreamChange } from '../upstream.js';
+import { clarified, placeInRepository, type RepositoryFinder, repositoryFinder, upstreamChange } from '../upstream.js';
 import { checkPatch, type PatchCheck } from './patch-check.js';
 
 /** The facts of one issue. */
@@ -55,7 +55,7 @@ export async function draftIssue(
   state: AuditState,
   finding: Finding,
   options: DraftOptions = {},
-  repositories: Repositories = new Map(),
+  repositoryOf: RepositoryFinder = repositoryFinder(),
 ): Promise<IssueDraft> {
   const findingReport = await findingReportOf(audit, state, finding);
   const trials = findingReport.occurrences.flatMap((occurrence) => occurrence.trials).map((id) => audit.trial(id));
@@ -72,7 +72,7 @@ export async function draftIssue(
   try {
     const loaded = await loadedTaskOf(audit, state, finding.task);
     const change = upstreamChange(loaded, await proposedFiles(loaded, finding));
-    const place = change && placeInRepository(loaded.task, change.folder, audit.paths.workspace, repositories);
+    const place = change && placeInRepository(loaded.task, change.folder, audit.paths.workspace, repositoryOf);
     const folder =
       place && options.tasksFolder !== undefined
         ? [options.tasksFolder.replace(/^\.?\/*$|\/+$/, ''), place.path.split('/').at(-1)].filter(Boolean).join('/')

@@ -1,12 +1,13 @@
 import path from 'node:path';
-import { nameOf } from '../../corrections/finding.js';
+import { type Finding, nameOf } from '../../corrections/finding.js';
 import type { Executor } from '../../executors/executor.js';
-import { type AuditState, deriveState } from '../../scoring/state.js';
+import { deriveScoreState, type ScoreState } from '../../scoring/state.js';
 import type { Audit } from '../../store/audit.js';
 import { UserError } from '../../support/errors.js';
-import { type DraftOptions, hasOwnPatch } from './draft.js';
+import { stateOfTasks } from '../parts.js';
+import type { DraftOptions } from './draft.js';
 import { runPatchCheck } from './patch-check.js';
-import { findingsToReport, type WrittenIssue, writeIssues } from './write.js';
+import { type DraftedIssue, draftIssues, type WrittenIssue, writeIssues } from './write.js';
 
 export interface CheckOptions {
   executor?: string | Executor;
@@ -16,29 +17,35 @@ export interface CheckOptions {
 
 /** Gives each patch the reference and empty runs of its own that it lacks. Returns what could not be run. */
 export async function checkPatches(audit: Audit, options: CheckOptions = {}): Promise<string[]> {
-  return (await runPatchChecks(audit, await deriveState(audit), options)).warnings;
+  const state = await deriveScoreState(audit);
+  return runPatchChecks(audit, state, lackingRuns(state, await draftIssues(audit, state), options), options);
+}
+
+function lackingRuns(state: ScoreState, drafts: readonly DraftedIssue[], { executor }: CheckOptions): DraftedIssue[] {
+  // A regrade needs no environment, so none is fetched for it unless an executor is named.
+  const isRegraded = ({ task, id }: DraftedIssue): boolean =>
+    state.correctionsOf(task).some(({ own, regraded }) => regraded && own.some((one) => one.id === id));
+  return drafts.filter((draft) => draft.unchecked && (executor !== undefined || !isRegraded(draft)));
 }
 
 async function runPatchChecks(
   audit: Audit,
-  state: AuditState,
+  state: ScoreState,
+  drafts: readonly DraftedIssue[],
   options: CheckOptions,
-): Promise<{ warnings: string[]; mayHaveRun: boolean }> {
+): Promise<string[]> {
   const warnings: string[] = [];
-  let hasRun = false;
-  for (const finding of findingsToReport(state).filter(hasOwnPatch)) {
-    // A regrade needs no environment, so none is fetched for it unless an executor is named.
-    const regraded = state.correctionsOf(finding.task).some((one) => one.own.includes(finding) && one.regraded);
-    if (regraded && options.executor === undefined) continue;
+  for (const draft of drafts) {
+    const own = await stateOfTasks(audit, state, [draft.task]);
     try {
-      options.onCheck?.(nameOf(finding));
-      if (await runPatchCheck(audit, finding, state, options)) hasRun = true;
+      options.onCheck?.(nameOf(draft));
+      await runPatchCheck(audit, own.findings.find(({ id }) => id === draft.id) as Finding, own, options);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      warnings.push(`The patch of ${nameOf(finding)} could not be checked alone: ${error.message}`);
+      warnings.push(`The patch of ${nameOf(draft)} could not be checked alone: ${error.message}`);
     }
   }
-  return { warnings, mayHaveRun: hasRun || warnings.length > 0 };
+  return warnings;
 }
 
 /** Writes the issues into the audit's report folder. With `check`, it first does what `checkPatches` does. */
@@ -46,9 +53,11 @@ export async function issues(
   audit: Audit,
   options: DraftOptions & { check?: CheckOptions } = {},
 ): Promise<{ issues: WrittenIssue[]; warnings: string[] }> {
-  const before = await deriveState(audit);
-  const checks = options.check && (await runPatchChecks(audit, before, options.check));
-  const state = checks?.mayHaveRun ? await deriveState(audit) : before;
-  const written = await writeIssues(audit, state, path.join(audit.paths.reports, 'issues'), options);
-  return { ...written, warnings: [...(checks?.warnings ?? []), ...written.warnings] };
+  const state = await deriveScoreState(audit);
+  const drafts = await draftIssues(audit, state, options);
+  const lacking = options.check ? lackingRuns(state, drafts, options.check) : [];
+  if (lacking.length === 0) return writeIssues(drafts, path.join(audit.paths.reports, 'issues'));
+  const warnings = await runPatchChecks(audit, state, lacking, options.check ?? {});
+  const written = await issues(audit, { ...options, check: undefined });
+  return { ...written, warnings: [...warnings, ...written.warnings] };
 }

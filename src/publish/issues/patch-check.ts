@@ -62,15 +62,15 @@ function settingOf({ controlSetting, receipts, stages }: GateInputs): Setting {
   return { ...controlSetting, environment, executor, values };
 }
 
-/** Makes the runs that a finding's own check lacks, and returns whether it lacked any. */
+/** Makes the runs that a finding's own check lacks. */
 export async function runPatchCheck(
   audit: Audit,
   finding: Finding,
   state: AuditState,
   options: { executor?: string | Executor; signal?: AbortSignal },
-): Promise<boolean> {
+): Promise<void> {
   const loaded = await loadedTaskOf(audit, state, finding.task);
-  if ((await checkPatch(loaded, finding, state)).due.length === 0) return false;
+  if ((await checkPatch(loaded, finding, state)).due.length === 0) return;
   const used = loaded.environment?.resolved?.executor;
   const service = await RunService.start(audit, 'experiment', options);
   // The check is read from the environment that the score follows.
@@ -79,5 +79,4 @@ export async function runPatchCheck(
   const runner = await service.prepare(loaded.task);
   const { due } = await checkPatch(runner.loaded, finding, state);
   await allRuns(due.map((needed) => runner.make(needed)));
-  return true;
 }

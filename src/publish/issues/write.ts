@@ -3,16 +3,17 @@ import path from 'node:path';
 import type { TrialSummary } from '../../audit/trial.js';
 import { ALL_TASKS, type Finding, nameOf, ownNameOf } from '../../corrections/finding.js';
 import type { FindingState } from '../../planning/finding-states.js';
-import type { AuditState } from '../../scoring/state.js';
+import type { ScoreState } from '../../scoring/state.js';
 import { counts } from '../../scoring/tally.js';
 import type { Audit } from '../../store/audit.js';
 import { listFolder, writeIfChanged } from '../../support/disk.js';
-import { toByteString } from '../../support/text.js';
+import { fromByteString, toByteString } from '../../support/text.js';
 import { markdownText } from '../escape.js';
 import { sensitiveKinds } from '../mask.js';
-import type { Repositories } from '../upstream.js';
+import { inOrderOfFindings, partsOf } from '../parts.js';
+import { type Repository, type RepositoryFinder, repositoryFinder } from '../upstream.js';
 import { type IssueText, issueText } from './body.js';
-import { type DraftOptions, draftIssue, type IssueDraft } from './draft.js';
+import { type DraftOptions, draftIssue, hasOwnPatch, type IssueDraft } from './draft.js';
 
 export interface WrittenIssue extends IssueText {
   task: string;
@@ -25,7 +26,7 @@ export interface WrittenIssue extends IssueText {
 }
 
 /** Accepted findings, and a defect with steps only once it is verified. One for many tasks is given for the task that it changes most. */
-export function findingsToReport({ findings, findingStates, tagged, scored }: AuditState): Finding[] {
+export function findingsToReport({ findings, findingStates, tagged, scored }: ScoreState): Finding[] {
   const isChanged = (trial: TrialSummary): boolean =>
     Object.values(scored(trial).standings).some(({ reason }) => reason === 'changed');
   const changed = new Set(tagged.filter(isChanged).map(({ id }) => id));
@@ -35,15 +36,71 @@ export function findingsToReport({ findings, findingStates, tagged, scored }: Au
   return findings.filter((finding) => chosen.has(nameOf(finding)));
 }
 
-/** Writes one issue for each finding that counts, with its patch and a submission that shows it. Nothing is run. */
-export async function writeIssues(
+/** An issue before it is written. */
+export interface DraftedIssue
+  extends Pick<IssueDraft, 'name' | 'addressedTo' | 'blocker'>,
+    Pick<Finding, 'task' | 'id' | 'tasks'> {
+  text: IssueText;
+  /** These two are bytes, one for each character. */
+  patch?: string;
+  example?: string;
+  /** Whether runs of its patch alone are lacking. */
+  unchecked: boolean;
+}
+
+interface IssuesPart {
+  issues: DraftedIssue[];
+  /** What git said of each folder. */
+  repositories: [string, Repository][];
+}
+
+/** One for each finding that counts. Nothing is run. */
+export async function draftIssues(
   audit: Audit,
-  state: AuditState,
+  state: ScoreState,
+  { tasksFolder }: DraftOptions = {},
+): Promise<DraftedIssue[]> {
+  const repositoryOf = repositoryFinder();
+  const parts = await partsOf<IssuesPart>(audit, state, {
+    name: 'issues',
+    inputsOf: () => tasksFolder,
+    holds: ({ repositories }) =>
+      repositories.every(([folder, said]) => JSON.stringify(said) === JSON.stringify(repositoryOf(folder))),
+    async make(own) {
+      const part: IssuesPart = { issues: [], repositories: [] };
+      const noting: RepositoryFinder = (folder) => {
+        part.repositories.push([folder, repositoryOf(folder)]);
+        return repositoryOf(folder);
+      };
+      for (const finding of findingsToReport(own))
+        part.issues.push(drafted(await draftIssue(audit, own, finding, { tasksFolder }, noting)));
+      return part;
+    },
+  });
+  return inOrderOfFindings(
+    state,
+    parts.flatMap(({ issues }) => issues),
+  );
+}
+
+function drafted(draft: IssueDraft): DraftedIssue {
+  const { finding, name, addressedTo, blocker, patch, example, alone } = draft;
+  const { task, id, tasks } = finding;
+  return {
+    ...{ task, id, tasks, name, addressedTo, blocker },
+    text: issueText(draft),
+    patch: patch && toByteString(patch),
+    example: example && toByteString(example.content),
+    unchecked: hasOwnPatch(finding) && alone?.due.length !== 0,
+  };
+}
+
+/** Writes each with its patch and a submission that shows it. */
+export function writeIssues(
+  drafts: readonly DraftedIssue[],
   folder: string,
-  options: DraftOptions = {},
-): Promise<{ files: string[]; issues: WrittenIssue[]; warnings: string[] }> {
+): { files: string[]; issues: WrittenIssue[]; warnings: string[] } {
   const files: string[] = [];
-  const issues: WrittenIssue[] = [];
   const warnings: string[] = [];
   const write = (name: string, content: Buffer | string): string => {
     const file = path.join(folder, name);
@@ -54,17 +111,14 @@ export async function writeIssues(
     return file;
   };
   fs.mkdirSync(folder, { recursive: true });
-  const repositories: Repositories = new Map();
-  for (const finding of findingsToReport(state)) {
-    const draft = await draftIssue(audit, state, finding, options, repositories);
-    const text = issueText(draft);
-    const file = write(`${draft.name}.md`, `# ${markdownText(text.title)}\n\n${text.body}`);
-    const patch = draft.patch && write(`${draft.name}.patch`, draft.patch);
-    if (draft.example) write(`${draft.name}.submission.patch`, draft.example.content);
-    if (draft.blocker) warnings.push(`${ownNameOf(finding)} is not ready to file: ${draft.blocker}`);
-    const task = finding.tasks ? ALL_TASKS : finding.task;
-    issues.push({ task, id: finding.id, addressedTo: draft.addressedTo, ...text, file, patch, blocker: draft.blocker });
-  }
+  const issues = drafts.map((draft): WrittenIssue => {
+    const { name, id, addressedTo, text, blocker } = draft;
+    const file = write(`${name}.md`, `# ${markdownText(text.title)}\n\n${text.body}`);
+    const patch = draft.patch && write(`${name}.patch`, fromByteString(draft.patch));
+    if (draft.example) write(`${name}.submission.patch`, fromByteString(draft.example));
+    if (blocker) warnings.push(`${ownNameOf(draft)} is not ready to file: ${blocker}`);
+    return { task: draft.tasks ? ALL_TASKS : draft.task, id, addressedTo, ...text, file, patch, blocker };
+  });
   // The issue of a finding that no longer counts must not be sent by mistake.
   const written = new Set(files);
   for (const { name } of listFolder(folder)) {

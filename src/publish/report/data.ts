@@ -1,38 +1,44 @@
 import path from 'node:path';
 import type { Replay } from '../../assessment/replays.js';
 import type { ReportSettings, Settings } from '../../audit/settings.js';
+import { type Finding, nameOf } from '../../corrections/finding.js';
 import { type Agreement, agreement } from '../../review/agreement.js';
 import { type Scores, scoresOf } from '../../scoring/score.js';
-import type { AuditState } from '../../scoring/state.js';
+import type { ScoreState } from '../../scoring/state.js';
 import { type Statistics, statisticsOf } from '../../scoring/statistics/statistics.js';
 import type { Audit } from '../../store/audit.js';
 import type { IngestedSource } from '../../store/catalog.js';
 import { UserError } from '../../support/errors.js';
-import { type FindingReport, findingReportOf } from '../finding-report.js';
-import { findingsToReport } from '../issues/write.js';
+import { compareText } from '../../support/text.js';
 import { mask } from '../mask.js';
-import { gatherEvidence, type LinkedEvidence } from './evidence/gather.js';
-import { recordedReplays } from './replays.js';
+import { inOrderOfFindings } from '../parts.js';
+import { defectsFirst, type LinkedFinding, type ReportPart, type TrialLinks } from './part.js';
 
 /** All that the report is written from. The sections read nothing else. */
 export interface ReportData {
   name: string;
   settings: Settings;
   sources: Pick<IngestedSource, 'name' | 'format' | 'problems'>[];
-  state: AuditState;
+  state: ScoreState;
   scores: Scores;
   statistics: Statistics;
   agreement: Agreement;
   replays: Replay[];
   /** Of the findings that count, defects first. */
-  findingReports: FindingReport[];
-  evidence: LinkedEvidence;
+  findingReports: LinkedFinding[];
+  trialLinks: Map<string, TrialLinks>;
   warnings: string[];
   /** Takes the auditor's folders out of a message. */
   portable(message: string): string;
 }
 
-export async function gatherReport(audit: Audit, state: AuditState, overrides: ReportSettings): Promise<ReportData> {
+/** `makeParts` writes files. It is called last, so that a mistaken setting leaves the last report whole. */
+export async function gatherReport(
+  audit: Audit,
+  state: ScoreState,
+  overrides: ReportSettings,
+  makeParts: (scores: Scores, portable: ReportData['portable']) => Promise<ReportPart[]>,
+): Promise<ReportData & { parts: ReportPart[] }> {
   if (state.trials.length === 0)
     throw new UserError(`${audit.paths.settings} has no trials to report on. Run "rescore ingest PATH" first.`);
   if (state.population.length === 0) {
@@ -48,9 +54,14 @@ export async function gatherReport(audit: Audit, state: AuditState, overrides: R
     warnings: found.warnings.map(portable),
   };
   const statistics = statisticsOf(audit, state, scores, overrides);
-  const { replays, warnings } = await recordedReplays(audit, state);
-  const findingReports: FindingReport[] = [];
-  for (const finding of findingsToReport(state)) findingReports.push(await findingReportOf(audit, state, finding));
+  const parts = await makeParts(scores, portable);
+  const replays = parts.flatMap((part) => part.replays).sort((a, b) => compareText(a.task, b.task));
+  const warnings = parts.flatMap((part) => part.warnings);
+  const findings = new Map(state.findings.map((finding) => [nameOf(finding), finding]));
+  const findingReports = inOrderOfFindings(
+    state,
+    parts.flatMap((part) => part.findings),
+  ).map((report) => ({ ...report, finding: findings.get(nameOf(report)) as Finding }));
   return {
     name: audit.paths.name,
     settings: audit.settings,
@@ -58,10 +69,9 @@ export async function gatherReport(audit: Audit, state: AuditState, overrides: R
     state,
     scores,
     statistics,
-    findingReports: findingReports.sort(
-      (a, b) => Number(b.finding.kind === 'defect') - Number(a.finding.kind === 'defect'),
-    ),
-    evidence: gatherEvidence(audit, state, scores, findingReports, portable),
+    parts,
+    findingReports: defectsFirst(findingReports),
+    trialLinks: new Map(parts.flatMap(({ trials }) => trials)),
     agreement: agreement(audit, state.tags),
     replays: replays.map((replay) => ({ ...replay, detail: replay.detail && portable(replay.detail) })),
     warnings: [...statistics.notRanked, ...statistics.warnings, ...scores.warnings, ...warnings.map(portable)],

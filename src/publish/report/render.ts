@@ -5,7 +5,6 @@ import { standingRemarks, unfinishedWork } from './caveats.js';
 import { csvTables } from './csv.js';
 import type { ReportData } from './data.js';
 import { blocksOf, type Document } from './document.js';
-import { evidencePages } from './evidence/pages.js';
 import { toHtml } from './html.js';
 import { latexTable } from './latex.js';
 import { toMarkdown } from './markdown.js';
@@ -38,7 +37,7 @@ function documentOf(data: ReportData, bundleDigest: string): Document {
   };
 }
 
-/** Every file of the report, by its path in the report's folder. It is pure: no clock, locale or disk has a say. */
+/** Every file of the report but its evidence, by its path in the report's folder. It is pure: no clock, locale or disk has a say. */
 export function renderReport(data: ReportData, bundleDigest: string): Map<string, string> {
   const document = documentOf(data, bundleDigest);
   const { scores, statistics, agreement, replays, warnings } = data;
@@ -60,7 +59,6 @@ export function renderReport(data: ReportData, bundleDigest: string): Map<string
     ['scores.csv', scoresCsv(scores)],
   ]);
   for (const [name, text] of csvTables(data)) files.set(`tables/${name}.csv`, text);
-  for (const [name, page] of evidencePages(data)) files.set(name, toHtml(page, '../'));
   const remarks = standingRemarks(data);
   for (const block of document.blocks) {
     if (block.kind === 'figure') files.set(`charts/${block.chart.name}.svg`, block.chart.svg);

@@ -2,16 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ReportSettings } from '../../audit/settings.js';
 import type { Scores } from '../../scoring/score.js';
-import { deriveState } from '../../scoring/state.js';
+import { deriveScoreState } from '../../scoring/state.js';
 import type { Statistics } from '../../scoring/statistics/statistics.js';
 import type { Audit } from '../../store/audit.js';
 import { withLock } from '../../store/lock.js';
 import { listFolder, writeIfChanged } from '../../support/disk.js';
-import { writeBundle } from '../bundle/write.js';
-import { writeIssues } from '../issues/write.js';
+import { draftIssues, writeIssues } from '../issues/write.js';
 import { unfinishedWork } from './caveats.js';
 import { gatherReport } from './data.js';
 import { EVIDENCE } from './evidence/places.js';
+import { PartWriter } from './part-writer.js';
 import { renderReport } from './render.js';
 
 export interface ReportOptions {
@@ -45,19 +45,20 @@ export function writeReport(audit: Audit, options: ReportOptions = {}): Promise<
 }
 
 async function writeFiles(audit: Audit, { settings = {}, ...included }: ReportOptions): Promise<WrittenReport> {
-  const state = await deriveState(audit);
-  // First, so that a mistaken setting leaves the last report whole.
-  const data = await gatherReport(audit, state, settings);
+  const state = await deriveScoreState(audit);
   const folder = audit.paths.reports;
-  const bundle = writeBundle(audit, state, path.join(folder, 'bundle'), included, data.scores);
-  const issues = await writeIssues(audit, state, path.join(folder, 'issues'));
-  const files = renderReport(data, bundle.digest);
-  for (const [name, content] of files) writeIfChanged(path.join(folder, name), content, { flush: false });
+  const writer = new PartWriter(audit, state, included);
+  const data = await gatherReport(audit, state, settings, (scores, portable) => writer.write(scores, portable));
+  const bundle = writer.finish(data.scores, data.parts);
+  const issues = writeIssues(await draftIssues(audit, state), path.join(folder, 'issues'));
+  const rendered = renderReport(data, bundle.digest);
+  for (const [name, content] of rendered) writeIfChanged(path.join(folder, name), content, { flush: false });
+  const files = new Set([...rendered.keys(), ...data.parts.flatMap(({ pages }) => pages.map(([name]) => name))]);
   removeStale(folder, files);
   return {
     folder,
     page: path.join(folder, 'report.html'),
-    files: [...files.keys()],
+    files: [...files],
     issues: issues.files,
     digest: bundle.digest,
     unfinished: unfinishedWork(data),
@@ -68,7 +69,7 @@ async function writeFiles(audit: Audit, { settings = {}, ...included }: ReportOp
 }
 
 /** A table or a page left from an earlier report would be taken for part of this one. */
-function removeStale(folder: string, files: ReadonlyMap<string, string>): void {
+function removeStale(folder: string, files: ReadonlySet<string>): void {
   for (const below of ['tables', 'charts', EVIDENCE]) {
     for (const entry of listFolder(path.join(folder, below))) {
       const name = `${below}/${entry.name}`;

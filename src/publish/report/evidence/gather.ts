@@ -8,8 +8,7 @@ import { archivedLogOf } from '../../../planning/archived-logs.js';
 import type { Correction } from '../../../planning/corrections.js';
 import { testBehind } from '../../../scoring/hypotheticals.js';
 import type { Standing } from '../../../scoring/outcomes.js';
-import type { Scores } from '../../../scoring/score.js';
-import { type AuditState, correctionBehind } from '../../../scoring/state.js';
+import { type AuditState, cellsWhere, correctionBehind } from '../../../scoring/state.js';
 import type { Audit } from '../../../store/audit.js';
 import { unique } from '../../../support/collections.js';
 import type { Digest } from '../../../support/digest.js';
@@ -40,10 +39,12 @@ export interface PublishedTrial {
   submission?: string;
 }
 
+export type PublishedRefusal = RefusedWork & { runs: LabelledRun[]; text?: string };
+
 export interface FindingEvidence {
   /** In the order of the finding's controls. */
   controls: LabelledRun[][];
-  refused: (RefusedWork & { runs: LabelledRun[]; text?: string })[];
+  refused: PublishedRefusal[];
 }
 
 /** What the report's links lead to. Its text is untrusted. */
@@ -59,7 +60,6 @@ const KEPT_CHARACTERS = 200_000;
 export function gatherEvidence(
   audit: Audit,
   state: AuditState,
-  { changed, hypothetical }: Scores,
   reports: readonly FindingReport[],
   portable: (text: string) => string,
 ): LinkedEvidence {
@@ -108,7 +108,9 @@ export function gatherEvidence(
       submission: workOf(trial.submission),
     };
   };
-  const ids = unique([...changed, ...hypothetical].map(({ trial }) => trial));
+  const changed = cellsWhere(state, ({ reason }, { exclusion }) => reason === 'changed' && exclusion === undefined);
+  const excused = cellsWhere(state, ({ corrected, hypothetical }) => corrected !== hypothetical);
+  const ids = unique([...changed, ...excused].map(({ trial }) => trial.id));
   const trials = new Map(ids.map((id) => [id, trialOf(id)]));
 
   const findings = new Map<FindingReport, FindingEvidence>();

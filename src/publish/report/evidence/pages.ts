@@ -3,7 +3,6 @@ import { reviewerCell } from '../../../review/sheet/row.js';
 import { reasonTexts } from '../../../scoring/outcomes.js';
 import { shortDigest } from '../../../support/digest.js';
 import { sample } from '../../../support/text.js';
-import type { ReportData } from '../data.js';
 import {
   type Blocks,
   blocksOf,
@@ -17,8 +16,10 @@ import {
   table,
 } from '../document.js';
 import { clipped, NONE, sentence } from '../format.js';
-import type { LabelledRun, PublishedRun, PublishedTrial } from './gather.js';
+import type { LabelledRun, LinkedEvidence, PublishedRun, PublishedTrial } from './gather.js';
 import { CHANGES_ANCHOR, findingAnchor, runPage, trialPage } from './places.js';
+
+type Portable = (text: string) => string;
 
 const REPORT = 'report.html';
 
@@ -28,20 +29,19 @@ export function runLink({ receipt, label }: LabelledRun): Link {
 }
 
 /** One page for each trial behind a changed number, and one for each run that the report names, by their paths. */
-export function evidencePages(data: ReportData): Map<string, Document> {
-  const { trials, runs } = data.evidence;
+export function evidencePages({ trials, runs }: LinkedEvidence, portable: Portable): Map<string, Document> {
   return new Map([
     ...[...trials].map(
-      ([id, one]) => [trialPage(id), { title: id, blocks: blocksOf(trialBlocks(one, data)) }] as const,
+      ([id, one]) => [trialPage(id), { title: id, blocks: blocksOf(trialBlocks(one, portable)) }] as const,
     ),
     ...[...runs.values()].map((run) => {
       const title = `Receipt ${shortDigest(run.receipt.id)}: ${run.label}`;
-      return [runPage(run.receipt), { title, blocks: blocksOf(runBlocks(run, data)) }] as const;
+      return [runPage(run.receipt), { title, blocks: blocksOf(runBlocks(run, portable)) }] as const;
     }),
   ]);
 }
 
-function trialBlocks(published: PublishedTrial, { portable }: ReportData): Blocks {
+function trialBlocks(published: PublishedTrial, portable: Portable): Blocks {
   const { trial, tags, metrics, findings, archivedLog, submission } = published;
   const tagGrid = gridOf(tags, [
     ['Reviewer', reviewerCell],
@@ -68,10 +68,7 @@ function trialBlocks(published: PublishedTrial, { portable }: ReportData): Block
   ];
 }
 
-function outcomeBlocks(
-  { metric, standing, runs }: PublishedTrial['metrics'][number],
-  portable: ReportData['portable'],
-): Blocks {
+function outcomeBlocks({ metric, standing, runs }: PublishedTrial['metrics'][number], portable: Portable): Blocks {
   const { archived, corrected, hypothetical, testedHypothetical, reason } = standing;
   const grid = gridOf(runs, [
     ['Run and its log', (run) => runLink(run).text],
@@ -90,7 +87,7 @@ function outcomeBlocks(
   ];
 }
 
-function runBlocks({ receipt, file, logs }: PublishedRun, { portable }: ReportData): Blocks {
+function runBlocks({ receipt, file, logs }: PublishedRun, portable: Portable): Blocks {
   const { inputs, result, environment, subject, repeat } = receipt;
   const failing = result.status === 'graded' ? result.failing.map(({ id }) => id) : [];
   const what = inputs.kind === 'regrade' ? 'A regrade of archived results' : `Run ${repeat} of a submission`;

@@ -6,8 +6,7 @@ import { unique } from '../../../support/collections.js';
 import { CAUSE_TITLES } from '../../cause-table.js';
 import type { ReportData } from '../data.js';
 import { type Block, type Blocks, type CellLinks, gridOf, heading, type Link, paragraph, table } from '../document.js';
-import { runLink } from '../evidence/pages.js';
-import { CHANGES_ANCHOR, findingAnchor, systemAnchor, trialPage } from '../evidence/places.js';
+import { CHANGES_ANCHOR, systemAnchor, trialPage } from '../evidence/places.js';
 import { NONE } from '../format.js';
 
 type Point = Pick<TrialChange, 'trial' | 'metric'>;
@@ -55,18 +54,16 @@ export function scoreLinks(rows: readonly ScoreRow[], { changed }: Scores): Cell
   };
 }
 
-export function runLinksOf({ trial, metric }: Point, { evidence }: ReportData): Link[] {
-  const runs = evidence.trials.get(trial)?.metrics.find((one) => one.metric === metric)?.runs;
-  return runs?.map(runLink) ?? [];
+export function runLinksOf({ trial, metric }: Point, { trialLinks }: ReportData): Link[] {
+  return trialLinks.get(trial)?.runs.find(([own]) => own === metric)?.[1] ?? [];
 }
 
 export function textOfLinks(links: readonly Link[]): string {
   return links.map(({ text }) => text).join('; ') || NONE;
 }
 
-function findingLinksOf({ trial }: Point, { evidence }: ReportData): Link[] {
-  const findings = evidence.trials.get(trial)?.findings ?? [];
-  return findings.map(({ finding }) => ({ text: finding.id, to: `#${findingAnchor(finding)}` }));
+function findingLinksOf({ trial }: Point, { trialLinks }: ReportData): Link[] {
+  return trialLinks.get(trial)?.findings ?? [];
 }
 
 const nameOfPoint = ({ trial, metric }: Point): string => (metric === 'pass' ? trial : `${trial} (${metric})`);

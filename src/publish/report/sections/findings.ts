@@ -8,9 +8,9 @@ import type { Quote } from '../../quotes.js';
 import { trialsIn } from '../caveats.js';
 import type { ReportData } from '../data.js';
 import { type Blocks, gridOf, heading, list, paragraph, table } from '../document.js';
-import { runLink } from '../evidence/pages.js';
 import { findingAnchor, trialPage } from '../evidence/places.js';
 import { clipped, NONE, sentence } from '../format.js';
+import type { LinkedFinding } from '../part.js';
 import { runLinksOf, textOfLinks } from './changes.js';
 
 const occurrencesOf = ({ occurrences }: FindingReport): number => occurrences.flatMap(({ trials }) => trials).length;
@@ -68,7 +68,7 @@ export function findingsSection(data: ReportData): Blocks {
   ];
 }
 
-function findingSection(findingReport: FindingReport, data: ReportData): Blocks {
+function findingSection(findingReport: LinkedFinding, data: ReportData): Blocks {
   const { finding, about, tasks, instruction, assertion, observed, diff, state } = findingReport;
   const place = ({ file, line }: Quote): string => `${file}, line ${line}`;
   return [
@@ -150,9 +150,9 @@ function fitOf({ steps }: Finding): string {
   );
 }
 
-function evidenceOf(findingReport: FindingReport, data: ReportData): Blocks {
-  const { portable, evidence } = data;
-  const { occurrences, controls, changed, tested } = findingReport;
+function evidenceOf(findingReport: LinkedFinding, data: ReportData): Blocks {
+  const { portable } = data;
+  const { occurrences, controls, changed, tested, controlRuns } = findingReport;
   const occurrenceGrid = gridOf(
     occurrences,
     [
@@ -161,7 +161,6 @@ function evidenceOf(findingReport: FindingReport, data: ReportData): Blocks {
     ],
     [['Occurrences', (row) => `${row.trials.length} of ${row.of}`]],
   );
-  const controlRuns = controls.map((_, at) => evidence.findings.get(findingReport)?.controls[at]?.map(runLink) ?? []);
   const controlGrid = gridOf(controls, [
     ['Control', (row) => row.name],
     ['Result', (row) => portable(row.result)],
@@ -192,8 +191,7 @@ function evidenceOf(findingReport: FindingReport, data: ReportData): Blocks {
   ];
 }
 
-function refusedBy(findingReport: FindingReport, { evidence, portable }: ReportData): Blocks {
-  const refused = evidence.findings.get(findingReport)?.refused ?? [];
+function refusedBy({ refused }: LinkedFinding, { portable }: ReportData): Blocks {
   const grid = gridOf(refused, [
     [
       'Wrong work',
@@ -204,11 +202,11 @@ function refusedBy(findingReport: FindingReport, { evidence, portable }: ReportD
       ({ tests, byEditedTest }) =>
         `${portable(sample(tests)) || 'the evaluator'}${byEditedTest ? '' : ' (not a test that the finding edits)'}`,
     ],
-    ['Receipts', ({ runs }) => textOfLinks(runs.map(runLink))],
+    ['Receipts', ({ runs }) => textOfLinks(runs)],
   ]);
   return [
     refused.length > 0 && paragraph('', 'Wrong work that it still refuses'),
-    table(grid, { links: { Receipts: refused.map(({ runs }) => runs.map(runLink)) }, stacks: true }),
+    table(grid, { links: { Receipts: refused.map(({ runs }) => runs) }, stacks: true }),
     refused.map(({ name, text, submission }) =>
       text
         ? [

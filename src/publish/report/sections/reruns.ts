@@ -1,4 +1,4 @@
-import type { Correction } from '../../../planning/corrections.js';
+import type { CorrectionSummary } from '../../../planning/corrections.js';
 import { reasonTexts } from '../../../scoring/outcomes.js';
 import { changedByRegrade, type TrialChange } from '../../../scoring/score.js';
 import { groupBy, unique } from '../../../support/collections.js';
@@ -55,7 +55,7 @@ export function rerunsSection({ state, scores, settings, replays, portable }: Re
   ];
 }
 
-function environments(corrections: readonly Correction[], portable: ReportData['portable']): Blocks {
+function environments(corrections: readonly CorrectionSummary[], portable: ReportData['portable']): Blocks {
   const used = new Map(
     corrections.flatMap(({ task, environment }) => (environment ? [[task, environment] as const] : [])),
   );
