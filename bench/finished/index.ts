@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { temporaryFolder } from '../../test/support/files.js';
-import { startServer, type Used, usedBy } from './used.js';
+import { REVIEWER, startServer, type Used, usedBy } from './used.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -23,6 +23,7 @@ const builds = {
 const folder = path.resolve(values.keep ?? temporaryFolder());
 
 const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const taskOf = (round: number): string => `task-${String(round).padStart(3, '0')}`;
 const isWanted = (name: string): boolean => positionals.length === 0 || positionals.includes(name);
 
 /** The builds take turns, so that a busy moment slows both. */
@@ -70,11 +71,15 @@ for (const findings of values.findings.split(',')) {
       await time(`first ${name}`, places, (place) => usedBy(place, args), 1);
     }
     await time(name, places, (place) => usedBy(place, args));
+    if (name === 'verify') continue;
+    await time('  after a tag', places, (place, round) => {
+      usedBy(place, ['tag', `${taskOf(round)}__11`, '--as', 'none', ...REVIEWER]);
+      return usedBy(place, args);
+    });
   }
 
   if (!isWanted('page')) continue;
   const servers = await Promise.all(places.map(startServer));
-  const taskOf = (round: number): string => `task-${String(round).padStart(3, '0')}`;
   const routes = { scores: () => 'scores', effect: (round: number) => `effect?finding=${taskOf(round)}/wording` };
   for (const [name, routeOf] of Object.entries(routes)) {
     // Each answer follows a new tag, so that none is the last one again.

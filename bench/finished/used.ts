@@ -15,6 +15,7 @@ export interface Place {
   workspace: string;
 }
 
+export const REVIEWER = ['--reviewer', 'generator', '--reviewer-kind', 'model'];
 const PIPES = ['ignore', 'pipe', 'pipe', 'pipe'] as const;
 
 function nodeArguments({ build }: Place, args: string[]): string[] {
@@ -35,7 +36,7 @@ export function usedBy(place: Place, args: string[]): Used {
 
 /** Starts `rescore review`. `ask` makes one request of it. */
 export async function startServer(place: Place) {
-  const args = ['review', '--port', '0', '--reviewer', 'generator', '--reviewer-kind', 'model'];
+  const args = ['review', '--port', '0', ...REVIEWER];
   const server = spawn(process.execPath, nodeArguments(place, args), { cwd: place.workspace, stdio: [...PIPES] });
   const [link] = await once(createInterface(server.stdout), 'line');
   const { origin, hash } = new URL(link);

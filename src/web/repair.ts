@@ -10,13 +10,12 @@ import type { FindingState } from '../planning/finding-states.js';
 import type { Grid } from '../publish/escape.js';
 import { furtherTables, scoreGrid, tallyText } from '../publish/score-table.js';
 import { type Scores, scoresOf } from '../scoring/score.js';
-import { deriveScoreState, deriveState } from '../scoring/state.js';
+import { deriveScoreState, deriveState, type ScoreState } from '../scoring/state.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { LoadedTask } from '../tasks/loaded-task.js';
 import { digestOfFields } from './finding-changes.js';
-import type { ServedAudit } from './served-audit.js';
 import { typosIn } from './typos.js';
 
 export interface RunView {
@@ -120,9 +119,8 @@ function resultsOf(correction: Correction | undefined, ownChanges: string[]): Pi
   };
 }
 
-export async function scoresView(served: ServedAudit): Promise<ScoresView> {
-  const { audit } = served;
-  const scores = scoresOf(audit, await deriveScoreState(audit, { stored: served.fresh() }));
+export async function scoresView(audit: Audit, stored: Pick<ScoreState, 'findings' | 'tags'>): Promise<ScoresView> {
+  const scores = scoresOf(audit, await deriveScoreState(audit, { stored }));
   const { rows, findings, notes, warnings, awaitingReview } = scores;
   const awaiting = unique(awaitingReview.map(({ trial }) => trial));
   return {

@@ -139,7 +139,7 @@ function queriesOf(served: ServedAudit) {
           .map(ownNameOf),
       ),
     run: () => ({ status: served.runner.status }),
-    scores: () => scoresView(served),
+    scores: () => scoresView(audit, served.fresh()),
     agreement: () => agreement(audit, served.tags()),
   };
 }

@@ -67,6 +67,9 @@ describe('try', () => {
     const { status, stdout } = rescore(s.workspace, ['try', 'reworded', '--patch', file, '--executor', 'process']);
     assert.equal(status, 0);
     assert.match(stdout, /^reworded: pass\. Archived: fail\.\n\nPass now \(1\)\n {2}warns\n/);
+    fs.writeFileSync(file, Buffer.from(`Café\n${patchOf(submitted, mended)}`, 'latin1'));
+    const { stderr } = rescore(s.workspace, ['try', 'reworded', '--patch', file, '--executor', 'process']);
+    assert.match(stderr, /mend\.patch is not valid UTF-8/);
   });
 });
 

@@ -1,9 +1,10 @@
 // Archives that a person, an editor or a clone has saved again in another form.
+
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { verifierConfigsOf } from '../../src/formats/harbor/verifier-config.js';
-import { ingest, initAudit, openAudit } from '../../src/index.js';
+import { ingest, initAudit, openAudit, score } from '../../src/index.js';
 import { temporaryFolder, writeFiles } from '../support/files.js';
 import { jsonLines } from '../support/function-level.js';
 import { ingested } from '../support/ingested.js';
@@ -24,6 +25,7 @@ describe('a table whose outcome columns disagree', () => {
     const { passes, problems } = await ingest(audit);
     assert.equal(passes, 2);
     assert.match(problems.map(({ detail }) => detail).join('\n'), /"status" says success, but "score" says 0/);
+    assert.match((await score(audit)).warnings.join(), /"status" says success/);
     const mended = await ingest(audit, [path.join(workspace, 'runs.csv')], { options: { outcome_column: 'score' } });
     assert.equal(mended.passes, 1);
   });

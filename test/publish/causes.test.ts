@@ -39,9 +39,17 @@ describe("a finding's section of the report", () => {
         kind: 'ambiguity',
         steps: kinds.map((kind) => ({ kind })),
       };
-      const lists = { tasks: ['adder'], occurrences: [], controls: [], changed: [], tested: [] };
+      const lists = {
+        tasks: ['adder'],
+        occurrences: [],
+        controls: [],
+        changed: [],
+        tested: [],
+        controlRuns: [],
+        refused: [],
+      };
       const report = { finding, about: 'adder', state: { state: 'verified', notes: [] }, diff: '', ...lists };
-      const data = { findingReports: [report], scores: { findings: [] }, evidence: { findings: new Map() } };
+      const data = { findingReports: [report], scores: { findings: [] } };
       const text = JSON.stringify(blocksOf(findingsSection(data)));
       return [/was fitted/.test(text), /does not check that one reading is used throughout/.test(text)];
     };
