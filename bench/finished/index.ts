@@ -82,8 +82,8 @@ for (const findings of values.findings.split(',')) {
   const servers = await Promise.all(places.map(startServer));
   const routes = { scores: () => 'scores', effect: (round: number) => `effect?finding=${taskOf(round)}/wording` };
   for (const [name, routeOf] of Object.entries(routes)) {
-    // Each answer follows a new tag, so that none is the last one again.
-    await time(`page: ${name}`, servers, async ({ ask }, round) => {
+    await time(`page: ${name}`, servers, ({ ask }, round) => ask(routeOf(round)));
+    await time('  after a tag', servers, async ({ ask }, round) => {
       await ask('tag', { trials: [`${taskOf(round)}__11`], tag: 'none' });
       return ask(routeOf(round));
     });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
-import { fileNameFor, flushFolder, idFromFileName, listFolder } from '../support/disk.js';
+import { fileNameFor, flushFolder, idFromFileName, listFolder, readOwn } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
 import { arrayAt } from '../support/json.js';
 import { count, sample } from '../support/text.js';
@@ -75,8 +75,9 @@ export function deletedFindings(audit: Pick<Audit, 'paths'>): DeletedFinding[] {
     return listFolder(shelves).flatMap(({ name: id }) => {
       const folder = path.join(shelves, id, String(numbersIn(path.join(shelves, id)).at(-1)));
       const file = path.join(folder, 'finding.toml');
-      if (!fs.existsSync(file)) return [];
-      const former = arrayAt(parseToml(fs.readFileSync(file), file), 'former_names').map(String);
+      const content = readOwn(file);
+      if (!content) return [];
+      const former = arrayAt(parseToml(content, file), 'former_names').map(String);
       return { task: idFromFileName(task), id, folder, names: unique([id, ...former]) };
     });
   });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
-import { fileNameFor, idFromFileName, listFolder } from '../support/disk.js';
+import { fileNameFor, idFromFileName, listFolder, readOwn } from '../support/disk.js';
 import { UserError } from '../support/errors.js';
 import { compareText, didYouMean, sample, wildcardMatcher } from '../support/text.js';
 import { ALL_TASKS, type Finding, parseFinding } from './finding-format.js';
@@ -42,8 +42,8 @@ function readFindingFiles(audit: Pick<Audit, 'paths'>): Finding[] {
     for (const id of foldersIn(folder)) {
       const file = path.join(folder, id, 'finding.toml');
       try {
-        if (fs.existsSync(file))
-          findings.push(parseFinding(fs.readFileSync(file), file, idFromFileName(taskFolder), id));
+        const content = readOwn(file);
+        if (content) findings.push(parseFinding(content, file, idFromFileName(taskFolder), id));
         else if (listFolder(path.dirname(file)).some((entry) => entry.isFile())) {
           faults.push(`${file} is missing. Add it, or remove its folder.`);
         }

@@ -1,9 +1,10 @@
 import { countBunches, type TrialCounts } from '../audit/trial-counts.js';
 import type { FindingState } from '../planning/finding-states.js';
 import { countFlaggedPasses } from '../review/flagged-passes.js';
+import { keptAnswer } from '../scoring/kept-answer.js';
 import { type ReviewCounts, reviewCounts } from '../scoring/review-counts.js';
 import { scoresOf } from '../scoring/score.js';
-import { deriveScoreState } from '../scoring/state.js';
+import type { ScoreState } from '../scoring/state.js';
 import { attemptWarnings } from '../scoring/statistics/unequal-attempts.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
@@ -32,8 +33,11 @@ export interface Status extends TrialCounts, ReviewCounts {
   warnings: string[];
 }
 
-export async function status(audit: Audit): Promise<Status> {
-  const state = await deriveScoreState(audit);
+export function status(audit: Audit): Promise<Status> {
+  return keptAnswer(audit, 'status', (state) => statusOf(audit, state));
+}
+
+function statusOf(audit: Audit, state: ScoreState): Status {
   const scores = scoresOf(audit, state);
   const trialsIn = (changes: { trial: string }[]): number => unique(changes.map(({ trial }) => trial)).length;
   const tasks = audit.catalog.tasks();

@@ -30,13 +30,12 @@ export async function withoutIdleCopies(
   results?: KeptResults,
 ): Promise<Finding[]> {
   const isSeen = async ({ task, id, signature = '' }: Finding): Promise<boolean> => {
-    const search = async (): Promise<{ value: boolean }> => ({
-      value: audit.catalog.trialsOfTask(task).some((trial) => {
+    const search = async (): Promise<boolean> =>
+      audit.catalog.trialsOfTask(task).some((trial) => {
         const log = outcomeOf(trial) === 'fail' && archivedLogOf(audit, trial);
         return log === 'lost' || (Buffer.isBuffer(log) && log.includes(signature));
-      }),
-    });
-    return results ? results.obtain(`signature ${task}/${id}`, signature, search) : (await search()).value;
+      });
+    return results ? results.obtain(`signature ${task}/${id}`, signature, search) : search();
   };
   const shared = groupBy(
     findings.filter(({ tasks, signature }) => tasks && signature),

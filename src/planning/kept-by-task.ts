@@ -4,6 +4,7 @@ import type { Audit } from '../store/audit.js';
 import { KeptResults } from '../store/kept-results.js';
 import { unique } from '../support/collections.js';
 import { type Digest, digestOf } from '../support/digest.js';
+import { noteUnknownReads } from '../support/reads.js';
 import { areUnchanged, type Identified, withIdentified } from '../tasks/identify.js';
 import type { Correction } from './corrections.js';
 
@@ -41,20 +42,18 @@ export class KeptByTask {
   async obtain<T>({ key, tasks, inputs, make, holds }: TaskWork<T>): Promise<T> {
     const audit = this.#audit;
     const digestOfTags = (trials: readonly string[]): Digest => digestOf(this.#tags.textOn(tasks, trials));
-    const work = async (): Promise<{ value: KeptOfTasks<T>; keep: boolean }> => {
+    const work = async (): Promise<KeptOfTasks<T>> => {
       const { value, identified } = await withIdentified(make);
       const { result, corrections } = value;
       const run = corrections.flatMap(({ gate }) => gate?.receipts.flatMap(({ subject }) => subject?.name ?? []) ?? []);
       const trials = unique([...tasks.flatMap((task) => audit.catalog.trialIdsOfTask(task)), ...run]);
-      // A plug-in's format may read anything.
+      // A plug-in's format may read anything, and what kept a task from loading may pass.
       const formats = [
         ...audit.catalog.sourceFormats(),
         ...tasks.flatMap((task) => audit.catalog.task(task)?.format ?? []),
       ];
-      return {
-        value: { result, trials, tags: digestOfTags(trials), identified },
-        keep: formats.every(isBuiltIn) && corrections.every(({ loaded }) => loaded),
-      };
+      if (!formats.every(isBuiltIn) || corrections.some(({ loaded }) => !loaded)) noteUnknownReads();
+      return { result, trials, tags: digestOfTags(trials), identified };
     };
     const stillHolds = async ({ result, trials, tags, identified }: KeptOfTasks<T>): Promise<boolean> =>
       tags === digestOfTags(trials) && holds?.(result) !== false && areUnchanged(audit, identified);

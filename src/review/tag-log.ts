@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { RECORD_VERSIONS, type TagRecord, tagRecordSchema } from '../audit/tag.js';
 import { withLockSync } from '../store/lock.js';
 import { decodeText } from '../support/decode.js';
-import { fileNameFor, flushFolder, listFolder, unlessMissing } from '../support/disk.js';
+import { fileNameFor, flushFolder, listFolder, readOwn, unlessMissing } from '../support/disk.js';
 import { checkVersion, UserError } from '../support/errors.js';
 import { jsonIn, valueAt } from '../support/json.js';
 import { parseJsonLines } from '../support/json-lines.js';
@@ -52,7 +52,7 @@ export function readTagLog(folder: string): TagLog {
 }
 
 function contentOf(file: string): Buffer {
-  return unlessMissing(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
+  return readOwn(file) ?? Buffer.alloc(0);
 }
 
 export function parseTagFile(content: Buffer, file: string): TagLog {

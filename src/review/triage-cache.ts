@@ -1,9 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { outcomeOf, type TrialSummary } from '../audit/trial.js';
 import type { Audit } from '../store/audit.js';
 import type { Digest } from '../support/digest.js';
-import { fileNameFor, writeAtomically } from '../support/disk.js';
+import { fileNameFor, readOwn, writeAtomically } from '../support/disk.js';
 import type { FailureGroup, Suggestion } from './suggestion.js';
 
 /** Raise it whenever a rule, a message reader or the grouping changes what it finds. */
@@ -34,7 +33,7 @@ function fileOf(audit: Audit, task: string): string {
 /** By trial. A cache that is missing, damaged, or of another version or other rules is an empty one. */
 export function readTriaged(audit: Audit, task: string): Map<string, Triaged> {
   try {
-    const stored = JSON.parse(fs.readFileSync(fileOf(audit, task), 'utf8'));
+    const stored = JSON.parse(String(readOwn(fileOf(audit, task))));
     const current = stored.version === TRIAGE_VERSION && String(stored.plugins ?? []) === String(rulePlugins);
     const entries: [string, Triaged][] = current ? stored.trials : [];
     return new Map(entries.filter(([, triaged]) => Array.isArray(triaged.suggestions)));

@@ -12,10 +12,11 @@ import { attemptsOf, type ScoredPart, type SolvedRow, solvedRows, uncountedTasks
 import { type CauseRow, causeRows } from './causes.js';
 import { notesOnDenominators, withDenominators } from './denominators.js';
 import { type HypotheticalPass, hypotheticalPasses } from './hypotheticals.js';
+import { keptAnswer } from './kept-answer.js';
 import { type MeasureRow, measureRows, notesOnMeasures, type Trend, trendsOf } from './measures.js';
 import type { Reason, ScoredTrial } from './outcomes.js';
 import { reviewCounts } from './review-counts.js';
-import { cellsWhere, correctionBehind, deriveScoreState, type ScoreState } from './state.js';
+import { cellsWhere, correctionBehind, type ScoreState } from './state.js';
 import { type ScoreRow, scoreRows } from './table.js';
 import { harnessFaults, type Tally, tallyTasks } from './tally.js';
 import { VALID_MEANING, voidedTrials, voidWarnings } from './voids.js';
@@ -78,7 +79,7 @@ const OBSTACLES: Reason[] = [
 ];
 
 export async function score(audit: Audit): Promise<Scores> {
-  return scoresOf(audit, await deriveScoreState(audit));
+  return keptAnswer(audit, 'scores', (state) => scoresOf(audit, state));
 }
 
 /** Warns of a finding that a reviewer's latest tag names, and whose folder was renamed or removed by hand. */

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { digestOf, digestOfValue } from '../support/digest.js';
 import { once } from '../support/on-first-use.js';
 import { packageRoot } from '../support/package-root.js';
-import { type FilesRead, isUnchanged, stampOfFiles, withReads } from '../support/reads.js';
+import { areFilesUnchanged, type FilesRead, stampOfFiles, withReads } from '../support/reads.js';
 import type { Audit } from './audit.js';
 
 /** Every build and every install writes this file anew. It is looked at once, since the code in memory stays. */
@@ -16,6 +16,7 @@ export class KeptResults {
   readonly #audit: Audit;
   readonly #settings: Audit['settings'];
   readonly #shared: () => string;
+  readonly #checks: Promise<boolean>[] = [];
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(audit: Audit) {
@@ -24,24 +25,28 @@ export class KeptResults {
     this.#shared = once(() => digestOfValue([build, audit.paths, this.#settings, audit.catalog.revision()]));
   }
 
-  /** `holds` checks whatever else a result rests on. The work gives `keep: false` for one that must not be kept. */
+  /** `holds` checks whatever else a result rests on. */
   async obtain<T>(
     key: string,
     inputs: unknown,
-    work: () => Promise<{ value: T; keep?: boolean }>,
-    holds: (kept: T) => boolean | Promise<boolean> = () => true,
+    work: () => Promise<T>,
+    holds: (kept: T) => Promise<boolean> = async () => true,
   ): Promise<T> {
     const { memos } = this.#audit.catalog;
     const stamp = digestOf(this.#shared() + JSON.stringify(inputs));
-    const kept = memos.get<{ value: T; read: FilesRead }>(key, stamp);
-    if (kept && isUnchanged(kept.read) && (await holds(kept.value))) return kept.value;
-    // One at a time, so that each notes only its own files, and only one task's receipts are in memory.
-    const turn = this.#turn.then(() => withReads(work));
+    const kept = memos.getBinary<{ value: T; reads: FilesRead[] }>(key, stamp);
+    if (kept && areFilesUnchanged(kept.reads)) {
+      const check = holds(kept.value);
+      this.#checks.push(check);
+      if (await check) return kept.value;
+    }
+    // Each works alone, so that it notes only its own files, and only one task's receipts are in memory.
+    const turn = this.#turn.then(() => Promise.allSettled(this.#checks.splice(0))).then(() => withReads(work));
     this.#turn = turn;
-    const { value: made, read } = await turn;
+    const { value, reads } = await turn;
     // The review page may have read the settings again meanwhile.
-    if (read && made.keep !== false && this.#audit.settings === this.#settings)
-      memos.ifWritable(() => memos.put(key, stamp, { value: made.value, read }));
-    return made.value;
+    if (reads && this.#audit.settings === this.#settings)
+      memos.ifWritable(() => memos.putBinary(key, stamp, { value, reads }));
+    return value;
   }
 }

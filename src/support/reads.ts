@@ -12,28 +12,44 @@ export interface FilesRead {
   stamp: Digest;
 }
 
-const listeners = new Set<Set<string>>();
+interface Listener {
+  paths: Set<string>;
+  /** Those of earlier work whose result was used. */
+  unchanged: FilesRead[];
+  isWhole: boolean;
+}
+
+const listeners = new Set<Listener>();
 
 /** Call it for each file or folder that is opened, listed or looked for. */
 export function noteRead(place: string): void {
-  for (const paths of listeners) paths.add(place);
+  for (const { paths } of listeners) paths.add(place);
+}
+
+/** Call it where something may have been read that was not noted. */
+export function noteUnknownReads(): void {
+  for (const listener of listeners) listener.isWhole = false;
 }
 
 /**
- * Gives what the work read, or nothing if some of that is too new to be sure of. What other work reads meanwhile is
- * taken in too, which does no harm.
+ * Gives what the work read, or nothing if some of that is unknown or too new to be sure of. What other work reads
+ * meanwhile is taken in too, which does no harm.
  */
-export async function withReads<T>(work: () => Promise<T>): Promise<{ value: T; read?: FilesRead }> {
-  const [noted, settledBy] = [new Set<string>(), Date.now() - COARSEST_CLOCK_MS];
-  listeners.add(noted);
-  const value = await work().finally(() => listeners.delete(noted));
-  const paths = [...noted].map((place) => path.resolve(place));
-  const stamp = stampOfFiles(paths, settledBy);
-  return { value, read: stamp === undefined ? undefined : { paths, stamp } };
+export async function withReads<T>(work: () => Promise<T>): Promise<{ value: T; reads?: FilesRead[] }> {
+  const listener: Listener = { paths: new Set(), unchanged: [], isWhole: true };
+  const settledBy = Date.now() - COARSEST_CLOCK_MS;
+  listeners.add(listener);
+  const value = await work().finally(() => listeners.delete(listener));
+  const paths = [...listener.paths].map((place) => path.resolve(place));
+  const stamp = listener.isWhole ? stampOfFiles(paths, settledBy) : undefined;
+  return { value, reads: stamp === undefined ? undefined : [{ paths, stamp }, ...listener.unchanged] };
 }
 
-export function isUnchanged({ paths, stamp }: FilesRead): boolean {
-  return stampOfFiles(paths) === stamp;
+/** Files that are unchanged count as read by any work that is under way. */
+export function areFilesUnchanged(reads: readonly FilesRead[]): boolean {
+  if (reads.some(({ paths, stamp }) => stampOfFiles(paths) !== stamp)) return false;
+  for (const { unchanged } of listeners) for (const read of reads) unchanged.push(read);
+  return true;
 }
 
 /**

@@ -32,7 +32,9 @@ export async function withIdentified<T>(work: () => Promise<T>): Promise<{ value
   return { value: await work().finally(() => listeners.delete(identified)), identified };
 }
 
+/** Answers that still stand count as given to any work that is under way. */
 export async function areUnchanged(audit: Audit, identified: readonly Identified[]): Promise<boolean> {
   for (const one of identified) if (one.present !== (await ask(audit, one))) return false;
+  for (const answers of listeners) for (const one of identified) answers.push(one);
   return true;
 }

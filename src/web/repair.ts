@@ -9,8 +9,9 @@ import type { Correction } from '../planning/corrections.js';
 import type { FindingState } from '../planning/finding-states.js';
 import type { Grid } from '../publish/escape.js';
 import { furtherTables, scoreGrid, tallyText } from '../publish/score-table.js';
+import { keptAnswer, type StoredJudgements } from '../scoring/kept-answer.js';
 import { type Scores, scoresOf } from '../scoring/score.js';
-import { deriveScoreState, deriveState, type ScoreState } from '../scoring/state.js';
+import { deriveState } from '../scoring/state.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
@@ -119,8 +120,11 @@ function resultsOf(correction: Correction | undefined, ownChanges: string[]): Pi
   };
 }
 
-export async function scoresView(audit: Audit, stored: Pick<ScoreState, 'findings' | 'tags'>): Promise<ScoresView> {
-  const scores = scoresOf(audit, await deriveScoreState(audit, { stored }));
+export function scoresView(audit: Audit, stored: StoredJudgements): Promise<ScoresView> {
+  return keptAnswer(audit, 'page', (state) => viewOf(scoresOf(audit, state)), stored);
+}
+
+function viewOf(scores: Scores): ScoresView {
   const { rows, findings, notes, warnings, awaitingReview } = scores;
   const awaiting = unique(awaitingReview.map(({ trial }) => trial));
   return {

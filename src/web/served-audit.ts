@@ -4,6 +4,7 @@ import { ALL_TASKS, type Finding, readFindings } from '../corrections/finding.js
 import { TagBook } from '../review/tag-book.js';
 import type { Reviewer } from '../review/tag-log.js';
 import { type ReviewerOptions, reviewerOf } from '../review/tagging.js';
+import type { StoredJudgements } from '../scoring/kept-answer.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { digestOf, digestOfValue } from '../support/digest.js';
@@ -42,6 +43,7 @@ export class ServedAudit {
   readonly logs = new Recent<PagedLog | undefined>(3);
   readonly #tasks = new Recent<Promise<TaskAtHand>>(12);
   #findings: { revision: string; read: () => Finding[] } | undefined;
+  #catalog: string | undefined;
   #stampOfTask: (task: string) => string = () => '';
   #tags: { revision: string; book: TagBook } | undefined;
   #trials: Map<string, TrialSummary> | undefined;
@@ -89,9 +91,14 @@ export class ServedAudit {
   }
 
   /** The findings and tags as they are on disk, with a stamp of each task's files of findings and receipts. */
-  fresh(): { findings: Finding[]; tags: TagBook; stampOfTask: (task: string) => string } {
-    this.findingsRevision();
-    return { findings: this.#findings?.read() ?? [], tags: this.tags(), stampOfTask: this.#stampOfTask };
+  fresh(): StoredJudgements & { stampOfTask: (task: string) => string } {
+    // A finding for many tasks is read as one for each task of the catalog.
+    const catalog = this.audit.catalog.revision();
+    if (catalog !== this.#catalog) this.#findings = undefined;
+    this.#catalog = catalog;
+    const ofFindings = this.findingsRevision();
+    const [findings, tags] = [this.#findings?.read() ?? [], this.tags()];
+    return { findings, tags, revision: ofFindings + this.#tags?.revision, stampOfTask: this.#stampOfTask };
   }
 
   tags(): TagBook {

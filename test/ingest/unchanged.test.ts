@@ -28,7 +28,7 @@ describe('ingesting again', () => {
     const now = Date.now() + ms;
     mock.method(Date, 'now', () => now);
     const { audit } = await ingested(job);
-    const { mock: reads } = mock.method(fs, 'readFileSync');
+    const { mock: reads } = mock.method(fs, 'openSync');
     const reportsRead = (): number => reads.calls.filter((call) => /ctrf.json$/.test(`${call.arguments[0]}`)).length;
     return { job, audit, reportsRead };
   }

@@ -3,7 +3,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { ingest, openAudit, recordTags, score, status, writeReport } from '../../src/index.js';
+import {
+  deleteFinding,
+  findFinding,
+  ingest,
+  openAudit,
+  recordTags,
+  score,
+  status,
+  triage,
+  writeReport,
+} from '../../src/index.js';
 import { scoresOf } from '../../src/scoring/score.js';
 import { deriveState } from '../../src/scoring/state.js';
 import { effectOf } from '../../src/web/effect.js';
@@ -59,7 +69,14 @@ const FILE_EDITS = {
   chmod: (file) => fs.chmodSync(file, fs.statSync(file).mode ^ 0o100),
   copy: (file) => fs.copyFileSync(file, path.join(path.dirname(file), `more-${path.basename(file)}`)),
 };
-const FOLDERS = ['audits/main/runs', 'audits/main/blobs', 'corrections', 'archives/tasks', 'archives/job'];
+const FOLDERS = [
+  'audits/main/tags',
+  'audits/main/runs',
+  'audits/main/blobs',
+  'corrections',
+  'archives/tasks',
+  'archives/job',
+];
 const REPORT_FOLDERS = ['reports/main/bundle', 'reports/main/evidence', 'reports/main/issues'];
 
 const task = fc.constantFrom(...TASKS);
@@ -94,7 +111,8 @@ const outcome = (work: Promise<unknown>) => work.catch((error) => `${error.name}
 
 async function assertSameScores(audit): Promise<void> {
   const fromScratch = await outcome(deriveState(audit).then((state) => scoresOf(audit, state)));
-  assert.deepEqual(await later(() => outcome(score(audit))), fromScratch);
+  // The first may be put together from kept assessments, and the second be kept whole.
+  for (let time = 1; time <= 2; time++) assert.deepEqual(await later(() => outcome(score(audit))), fromScratch);
 }
 
 async function assertSameReport(audit): Promise<void> {
@@ -108,9 +126,9 @@ async function assertSameReport(audit): Promise<void> {
   fs.mkdirSync(audit.paths.reports, { recursive: true });
   fs.renameSync(audit.paths.reports, aside);
   const { memos } = audit.catalog;
-  Object.assign(memos, { get: () => undefined, put: () => {} });
+  Object.assign(memos, { get() {}, put() {}, getBinary() {}, putBinary() {} });
   const fromScratch = await report(audit);
-  for (const name of ['get', 'put']) delete memos[name];
+  for (const name of ['get', 'put', 'getBinary', 'putBinary']) delete memos[name];
   fs.rmSync(audit.paths.reports, { recursive: true, force: true });
   fs.renameSync(aside, audit.paths.reports);
   assert.deepEqual(withIndex, fromScratch);
@@ -197,6 +215,27 @@ describe('what the index keeps', () => {
     inCopy(async (audit) => {
       await score(audit);
       assert.deepEqual([...new Set(await receiptsOpened(audit))], TASKS);
+    }));
+
+  it('checks for a kept status every file of the workspace that was looked at for it', () =>
+    inCopy(async (audit) => {
+      await triage(audit);
+      deleteFinding(findFinding(audit, 'other/fix'));
+      const looked = async (names) =>
+        (await pathsGivenTo(names, () => later(() => status(audit)))).filter((place) =>
+          place.startsWith(audit.paths.workspace),
+        );
+      const [read, checked] = [await looked(['readFileSync', 'openSync', 'readdirSync']), await looked(['statSync'])];
+      const isOfEnvironment = (place) => place.includes('/environment/repo');
+      assert.ok(read.some((place) => place.includes('/cache/triage/')));
+      assert.deepEqual(
+        read.filter((place) => !checked.includes(place) && !isOfEnvironment(place)),
+        [],
+      );
+      assert.deepEqual(
+        (await looked(['readFileSync', 'openSync'])).filter((place) => !isOfEnvironment(place)),
+        [],
+      );
     }));
 
   it('notices a change to the environment', () =>

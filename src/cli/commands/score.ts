@@ -1,7 +1,7 @@
 import { scoresCsv, scoresMarkdown } from '../../publish/score-table.js';
 import { scoresJson } from '../../publish/scores-json.js';
+import { keptAnswer } from '../../scoring/kept-answer.js';
 import { scoresOf } from '../../scoring/score.js';
-import { deriveScoreState } from '../../scoring/state.js';
 import { attemptWarnings } from '../../scoring/statistics/unequal-attempts.js';
 import { defineCommand, textOption } from '../command.js';
 import { emit, note, warn } from '../output.js';
@@ -16,11 +16,10 @@ export default defineCommand(
       .option('trends', { type: 'boolean', describe: 'Show cost and code quality along the parts of each task' })
       .example('$0 score --format csv > scores.csv', 'Save the table'),
   async (args) => {
-    const scores = await withAudit(args, async (audit) => {
-      const state = await deriveScoreState(audit);
-      warn(attemptWarnings(audit, state));
-      return scoresOf(audit, state);
-    });
+    const [warnings, scores] = await withAudit(args, (audit) =>
+      keptAnswer(audit, 'score command', (state) => [attemptWarnings(audit, state), scoresOf(audit, state)] as const),
+    );
+    warn(warnings);
     const unsettled = scores.findings.filter(
       ({ status, state }) => status === 'accepted' && (state === 'rejected' || state === 'unverified'),
     );
