@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { unfoldPatch } from '../../src/formats/shared/hidden-patch.js';
 import { editFile, temporaryFolder, writeFiles } from '../support/files.js';
 import { loosening, Scenario } from '../support/scenario.js';
 import { capped } from './capped.js';
@@ -48,5 +49,16 @@ describe('an unusual patch', () => {
         assert.deepEqual(audit.blobs.get(files.seen), patch, name);
       }
     });
+  });
+});
+
+describe('a patch of hidden tests with CR alone for line endings', () => {
+  it('is refused, and not taken to hold no tests', () => {
+    const patch = '--- /dev/null\n+++ b/test.js\n@@ -0,0 +1 @@\n+ok\n';
+    assert.deepEqual([...unfoldPatch(Buffer.from(patch), 'test.patch').keys()], ['test.js']);
+    assert.throws(
+      () => unfoldPatch(Buffer.from(patch.replaceAll('\n', '\r')), 'test.patch'),
+      /test\.patch has CR alone/,
+    );
   });
 });

@@ -152,8 +152,8 @@ describe('scores', () => {
 
   it('name the changes that rest on regrading', () => {
     const corrections = {
-      t: { gate: { setting: { kind: 'regrade' }, stages: [] } },
-      u: { gate: { setting: { kind: 'run' }, stages: [] } },
+      t: { regraded: true },
+      u: { regraded: false },
     };
     const notes = (trials) => scoresFor(trials, corrections).notes.slice(1);
     assert.deepEqual(notes({ a: changing, b: { ...changing, task: 'u' } }), [

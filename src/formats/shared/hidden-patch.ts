@@ -29,6 +29,8 @@ export function changedExistingFiles(patch: Buffer, name: string): string[] {
 
 /** The files that a patch writes, by repository path. Deletions, renames and binary parts are left out. */
 export function unfoldPatch(patch: Buffer, name: string, baseFiles?: FileTree): Map<string, TreeFile> {
+  if (patch.includes('\r') && !patch.includes('\n'))
+    throw new UserError(`${name} has CR alone for line endings, so it is no patch. Save it with LF.`);
   const files = new Map<string, TreeFile>();
   for (const part of readPatch(patch, name)) {
     const hidden = unfoldPart(part, name, baseFiles);
