@@ -61,7 +61,8 @@ for (const [executor, scenario] of Object.entries(scenarios)) {
       const env = { ...process.env, HOME: s.workspace };
       const child = spawn('script', ['-qec', `exec ${line}`, '/dev/null'], { cwd: s.workspace, env });
       const replies: [RegExp, string][] = [
-        [/[#$] $/, '(echo began-$((1 + 1)); exec sleep 600)\n'],
+        // The command itself says that it has begun: an interrupt that comes as it is being started can be lost.
+        [/[#$] $/, 'echo began-$((1 + 1)) > began; cat began -\n'],
         [/began-2/, '\x03'],
         [/[#$] $/, '[ -t 0 ] && [ -f test/lib.test.mjs ] && exit 5\n'],
       ];

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
@@ -7,6 +8,7 @@ import {
   deleteFinding,
   findFinding,
   ingest,
+  issues,
   openAudit,
   recordTags,
   score,
@@ -201,6 +203,30 @@ describe('what the index keeps', () => {
       assert.deepEqual(await tasksOpened(), []);
       recordTags(audit, [{ trial: 'adder__worded', tag: 'defect', note: 'Read again.' }], by);
       assert.deepEqual(await tasksOpened(), ['adder']);
+    }));
+
+  it("writes an issue again when the benchmark's repository has another commit", () =>
+    inCopy(async (audit) => {
+      const git = (...args: string[]) =>
+        execFileSync(
+          'git',
+          [
+            '-C',
+            path.dirname(audit.task('adder').path),
+            '-c',
+            'user.name=a',
+            '-c',
+            'user.email=a@example.com',
+            ...args,
+          ],
+          { encoding: 'utf8' },
+        );
+      git('init', '-q');
+      for (const message of ['one', 'two']) {
+        git('commit', '-q', '--allow-empty', '-m', message);
+        const [{ body }] = (await later(() => issues(audit))).issues;
+        assert.ok(body.includes(git('rev-parse', '--short', 'HEAD').trim()), body);
+      }
     }));
 
   it('opens only the receipts of a task whose tags have changed', () =>

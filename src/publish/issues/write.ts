@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { TrialSummary } from '../../audit/trial.js';
 import { ALL_TASKS, type Finding, nameOf, ownNameOf } from '../../corrections/finding.js';
 import type { FindingState } from '../../planning/finding-states.js';
@@ -10,7 +11,7 @@ import { listFolder, writeIfChanged } from '../../support/disk.js';
 import { fromByteString, toByteString } from '../../support/text.js';
 import { markdownText } from '../escape.js';
 import { sensitiveKinds } from '../mask.js';
-import { inOrderOfFindings, partsOf } from '../parts.js';
+import { inOrderOfFindings, type PartMaker, partsOf } from '../parts.js';
 import { type Repository, type RepositoryFinder, repositoryFinder } from '../upstream.js';
 import { type IssueText, issueText } from './body.js';
 import { type DraftOptions, draftIssue, hasOwnPatch, type IssueDraft } from './draft.js';
@@ -48,39 +49,48 @@ export interface DraftedIssue
   unchecked: boolean;
 }
 
-interface IssuesPart {
+export interface IssuesPart {
   issues: DraftedIssue[];
   /** What git said of each folder. */
   repositories: [string, Repository][];
 }
 
-/** One for each finding that counts. Nothing is run. */
-export async function draftIssues(
+/** Drafts one issue for each finding that counts. Nothing is run. */
+export function issueMaker(
   audit: Audit,
-  state: ScoreState,
   { tasksFolder }: DraftOptions = {},
-): Promise<DraftedIssue[]> {
+): Required<Omit<PartMaker<IssuesPart>, 'tasks'>> {
   const repositoryOf = repositoryFinder();
-  const parts = await partsOf<IssuesPart>(audit, state, {
+  return {
     name: 'issues',
     inputsOf: () => tasksFolder,
-    holds: ({ repositories }) =>
-      repositories.every(([folder, said]) => JSON.stringify(said) === JSON.stringify(repositoryOf(folder))),
-    async make(own) {
+    holds: ({ repositories }) => repositories.every(([folder, said]) => isDeepStrictEqual(said, repositoryOf(folder))),
+    async make(state) {
       const part: IssuesPart = { issues: [], repositories: [] };
       const noting: RepositoryFinder = (folder) => {
         part.repositories.push([folder, repositoryOf(folder)]);
         return repositoryOf(folder);
       };
-      for (const finding of findingsToReport(own))
-        part.issues.push(drafted(await draftIssue(audit, own, finding, { tasksFolder }, noting)));
+      for (const finding of findingsToReport(state))
+        part.issues.push(drafted(await draftIssue(audit, state, finding, { tasksFolder }, noting)));
       return part;
     },
-  });
+  };
+}
+
+export function issuesIn(state: ScoreState, parts: readonly IssuesPart[]): DraftedIssue[] {
   return inOrderOfFindings(
     state,
     parts.flatMap(({ issues }) => issues),
   );
+}
+
+export async function draftIssues(
+  audit: Audit,
+  state: ScoreState,
+  options: DraftOptions = {},
+): Promise<DraftedIssue[]> {
+  return issuesIn(state, await partsOf(audit, state, issueMaker(audit, options)));
 }
 
 function drafted(draft: IssueDraft): DraftedIssue {

@@ -9,6 +9,7 @@ import { stampOfFiles } from '../../support/reads.js';
 import { BundleFolder } from '../bundle/folder.js';
 import { type BundleOptions, bundlePartOf } from '../bundle/part.js';
 import { bundledTasks, finishBundle, type WrittenBundle } from '../bundle/write.js';
+import { issueMaker } from '../issues/write.js';
 import { partsOf } from '../parts.js';
 import { type ReportPart, reportPartOf } from './part.js';
 
@@ -34,16 +35,19 @@ export class PartWriter {
     const [audit, options, bundled] = [this.#audit, this.#options, bundledTasks(this.#state)];
     // Opened now, so that no part takes its listing for an input.
     const bundle = this.#bundle();
+    const issues = issueMaker(audit);
     const inBundle = (tasks: readonly string[]): string[] => tasks.filter((task) => bundled.has(task));
     return partsOf<NamedPart>(audit, this.#state, {
       name: 'report',
       tasks: [...audit.receiptStore.tasks(), ...hypothetical.map(({ task }) => task)],
       inputsOf: (tasks) => [options, inBundle(tasks)],
-      holds: (part) => audit.catalog.memos.get(part.key, this.#stampOf(part)) !== undefined,
+      holds: (part) =>
+        issues.holds(part.issues) && audit.catalog.memos.get(part.key, this.#stampOf(part)) !== undefined,
       make: async (state, tasks) => {
         const part = {
           ...(await reportPartOf(audit, state, portable)),
           bundle: bundlePartOf(audit, state, inBundle(tasks), bundle, options),
+          issues: await issues.make(state, tasks),
           key: `written ${tasks[0]}`,
         };
         this.#made.push(part);

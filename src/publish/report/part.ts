@@ -7,7 +7,7 @@ import { type Digest, digestOf } from '../../support/digest.js';
 import { writeIfChanged } from '../../support/disk.js';
 import type { BundlePart } from '../bundle/part.js';
 import { type FindingReport, findingReportOf } from '../finding-report.js';
-import { findingsToReport } from '../issues/write.js';
+import { findingsToReport, type IssuesPart } from '../issues/write.js';
 import type { Link } from './document.js';
 import { gatherEvidence, type LabelledRun, type PublishedRefusal } from './evidence/gather.js';
 import { evidencePages, runLink } from './evidence/pages.js';
@@ -35,13 +35,14 @@ export interface ReportPart {
   /** From the report's folder. */
   pages: [name: string, digest: Digest][];
   bundle: BundlePart;
+  issues: IssuesPart;
 }
 
 export async function reportPartOf(
   audit: Audit,
   state: AuditState,
   portable: (text: string) => string,
-): Promise<Omit<ReportPart, 'bundle'>> {
+): Promise<Omit<ReportPart, 'bundle' | 'issues'>> {
   const reports: FindingReport[] = [];
   for (const finding of findingsToReport(state)) reports.push(await findingReportOf(audit, state, finding));
   const evidence = gatherEvidence(audit, state, defectsFirst(reports), portable);

@@ -7,7 +7,7 @@ import type { Statistics } from '../../scoring/statistics/statistics.js';
 import type { Audit } from '../../store/audit.js';
 import { withLock } from '../../store/lock.js';
 import { listFolder, writeIfChanged } from '../../support/disk.js';
-import { draftIssues, writeIssues } from '../issues/write.js';
+import { issuesIn, writeIssues } from '../issues/write.js';
 import { unfinishedWork } from './caveats.js';
 import { gatherReport } from './data.js';
 import { EVIDENCE } from './evidence/places.js';
@@ -50,7 +50,13 @@ async function writeFiles(audit: Audit, { settings = {}, ...included }: ReportOp
   const writer = new PartWriter(audit, state, included);
   const data = await gatherReport(audit, state, settings, (scores, portable) => writer.write(scores, portable));
   const bundle = writer.finish(data.scores, data.parts);
-  const issues = writeIssues(await draftIssues(audit, state), path.join(folder, 'issues'));
+  const issues = writeIssues(
+    issuesIn(
+      state,
+      data.parts.map((part) => part.issues),
+    ),
+    path.join(folder, 'issues'),
+  );
   const rendered = renderReport(data, bundle.digest);
   for (const [name, content] of rendered) writeIfChanged(path.join(folder, name), content, { flush: false });
   const files = new Set([...rendered.keys(), ...data.parts.flatMap(({ pages }) => pages.map(([name]) => name))]);
