@@ -41,7 +41,7 @@ async function time<Subject>(
     `${seconds[index].toFixed(2)} s, ${Math.max(...own.map((one) => one.mebibytes)).toFixed(0)} MiB`.padEnd(20),
   );
   console.log(
-    `  ${name.padEnd(14)}${ours}${theirs ? `against ${theirs}ratio ${(seconds[0] / seconds[1]).toFixed(3)}` : ''}`,
+    `  ${name.padEnd(14)}${ours}${theirs ? `against ${theirs}ratio ${(seconds[0] / seconds[1]).toPrecision(3)}` : ''}`,
   );
 }
 

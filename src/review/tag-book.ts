@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { JudgementKind, TagRecord } from '../audit/tag.js';
 import { countsTowards, type TrialSummary } from '../audit/trial.js';
 import { type Finding, findingCalled, readFindings } from '../corrections/finding.js';
@@ -110,10 +109,15 @@ export class TagBook {
     return JSON.stringify([findings, trials.flatMap((id) => this.#byTrial.tag.get(id) ?? [])]);
   }
 
-  /** The ids of the trials whose tags are not those that an earlier book had. */
+  /** The ids of the trials whose tags may not be those that an earlier book had. */
   differingFrom(earlier: TagBook): string[] {
     const [now, then] = [this.#byTrial.tag, earlier.#byTrial.tag];
-    const differs = (id: string): boolean => !isDeepStrictEqual(now.get(id), then.get(id));
+    if (now === then) return [];
+    // A line that was read before gives the same object.
+    const differs = (id: string): boolean => {
+      const [own, other] = [now.get(id) ?? [], then.get(id) ?? []];
+      return own.length !== other.length || own.some((record, index) => record !== other[index]);
+    };
     return [...now.keys()].filter(differs).concat([...then.keys()].filter((id) => !now.has(id)));
   }
 

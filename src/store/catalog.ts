@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
 import type { Task } from '../audit/task.js';
@@ -49,6 +50,8 @@ const SUMMARY_COLUMNS =
   'id, task, part, system, model, source, verdicts, exclusion, submission_kind, submission_digest, submission_bytes, began_in';
 
 const SUMMARIES_MEMO = 'summaries';
+/** New with every packing of the summaries, and so whenever the catalog has changed. */
+const REVISION_MEMO = 'revision';
 
 /** The index of what was ingested. It holds nothing that the archives and `audit.toml` cannot give again. */
 export class Catalog {
@@ -132,7 +135,10 @@ export class Catalog {
 
   /** Changes whenever a source, a task or a trial does. */
   revision(): string {
-    return this.#packedSummaries().revision;
+    const isPacked = (): boolean => this.memos.has(SUMMARIES_MEMO, PACKING_VERSION);
+    if (!isPacked()) this.#packedSummaries();
+    // An index that cannot be written has no revision, and none that is made up is seen twice.
+    return (isPacked() && this.memos.get<string[]>(REVISION_MEMO, PACKING_VERSION)?.[0]) || randomUUID();
   }
 
   /** Every trial, in the order of ingest. */
@@ -205,6 +211,7 @@ export class Catalog {
     const packAndKeep = (): PackedSummaries => {
       const packed = packSummaries(this.#summaryRows());
       this.memos.putBinary(SUMMARIES_MEMO, PACKING_VERSION, packed);
+      this.memos.put(REVISION_MEMO, PACKING_VERSION, [randomUUID()]);
       return packed;
     };
     // Without the lock, another command could change the trials between the reading and the keeping.

@@ -7,12 +7,14 @@ import { BUSY_WAIT_MS, type Connection } from './database.js';
 export class Memos {
   readonly #db: Connection;
   readonly #select: Database.Statement;
+  readonly #find: Database.Statement;
   readonly #insert: Database.Statement;
   readonly #delete: Database.Statement;
 
   constructor(db: Connection) {
     this.#db = db;
     this.#select = db.prepare('SELECT value FROM memos WHERE key = ? AND stamp = ?').pluck();
+    this.#find = db.prepare('SELECT 1 FROM memos WHERE key = ? AND stamp = ?');
     this.#insert = db.prepare('INSERT OR REPLACE INTO memos VALUES (?, ?, ?)');
     this.#delete = db.prepare('DELETE FROM memos WHERE key = ?');
   }
@@ -20,6 +22,10 @@ export class Memos {
   get<T>(key: string, stamp: string): T | undefined {
     const value = this.#select.get(key, stamp) as string | undefined;
     return value === undefined ? undefined : JSON.parse(value);
+  }
+
+  has(key: string, stamp: string): boolean {
+    return this.#find.get(key, stamp) !== undefined;
   }
 
   put(key: string, stamp: string, value: object): void {

@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import type { SubmissionRef, TrialSummary } from '../audit/trial.js';
 import { compareText } from '../support/text.js';
 
-/** Raise it whenever `PackedSummaries` changes. */
-export const PACKING_VERSION = '3';
+/** Raise it whenever `PackedSummaries`, or what is kept with it, changes. */
+export const PACKING_VERSION = '4';
 
 /** What many trials have in common. */
 export type Cohort = Omit<TrialSummary, 'id' | 'task' | 'submission'> & { submissionKind?: SubmissionRef['kind'] };
@@ -16,8 +15,6 @@ interface Texts {
 
 /** Every trial's summary, by column. A row is a trial's place in the order of ingest. */
 export interface PackedSummaries {
-  /** New with every packing, and so whenever the catalog has changed. */
-  revision: string;
   tasks: string[];
   cohorts: Cohort[];
   ids: Texts;
@@ -53,7 +50,6 @@ export function packSummaries(trials: Iterable<TrialSummary>): PackedSummaries {
   }
   const submitted = digests.findLastIndex((digest) => digest !== '') + 1;
   return {
-    revision: randomUUID(),
     tasks: [...tasks.keys()],
     cohorts: [...cohorts.keys()].map((cohort) => JSON.parse(cohort)),
     ids: textsOf(ids),

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { TrialSummary } from '../audit/trial.js';
 import { ALL_TASKS, type Finding, readFindings } from '../corrections/finding.js';
 import { TagBook } from '../review/tag-book.js';
@@ -8,13 +7,13 @@ import type { StoredJudgements } from '../scoring/kept-answer.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { digestOf, digestOfValue } from '../support/digest.js';
-import { fileNameFor, listFolder } from '../support/disk.js';
+import { fileNameFor } from '../support/disk.js';
 import { once } from '../support/on-first-use.js';
 import { Recent } from '../support/recent.js';
 import { TaskReader } from '../triage/views.js';
 import { BackgroundRerun } from './background-rerun.js';
 import type { PagedLog } from './evidence/log.js';
-import { diskStamp } from './stamps.js';
+import { diskStamp, EntryStamps } from './stamps.js';
 import { Totals } from './totals.js';
 import { BackgroundTriage } from './triage.js';
 
@@ -43,6 +42,8 @@ export class ServedAudit {
   readonly logs = new Recent<PagedLog | undefined>(3);
   readonly #tasks = new Recent<Promise<TaskAtHand>>(12);
   #findings: { revision: string; read: () => Finding[] } | undefined;
+  readonly #findingStamps: EntryStamps;
+  readonly #runStamps: EntryStamps;
   #catalog: string | undefined;
   #stampOfTask: (task: string) => string = () => '';
   #tags: { revision: string; book: TagBook } | undefined;
@@ -52,6 +53,8 @@ export class ServedAudit {
     this.audit = audit;
     this.reviewer = reviewerOf(audit, options);
     this.blind = options.blind ?? false;
+    this.#findingStamps = new EntryStamps(audit.paths.corrections, 3);
+    this.#runStamps = new EntryStamps(audit.paths.runs, 0);
     this.totals = new Totals(audit);
     this.triage = new BackgroundTriage(audit);
     // A rerun may have read whole files from the environment.
@@ -75,10 +78,7 @@ export class ServedAudit {
 
   /** Changes whenever a finding, one of its files or a task's receipts do. */
   findingsRevision(): string {
-    const { corrections, runs } = this.audit.paths;
-    const stampsIn = (folder: string, depth: number): Map<string, string> =>
-      new Map(listFolder(folder).map(({ name }) => [name, diskStamp(path.join(folder, name), depth)]));
-    const [ofFindings, ofRuns] = [stampsIn(corrections, 3), stampsIn(runs, 0)];
+    const [ofFindings, ofRuns] = [this.#findingStamps.now(), this.#runStamps.now()];
     const revision = digestOf([...ofFindings].join());
     // What a tag counts for, and the name of its finding, follow the findings.
     if (revision !== this.#findings?.revision) {

@@ -7,6 +7,7 @@ import { type ScoreState, stateOf } from '../scoring/state.js';
 import { type ScoreRow, scoreRows } from '../scoring/table.js';
 import type { Audit } from '../store/audit.js';
 import { KeptResults } from '../store/kept-results.js';
+import { unique } from '../support/collections.js';
 import { digestOfValue } from '../support/digest.js';
 
 const COUNTS = ['correctedPasses', 'hypotheticalPasses', 'testedHypotheticalPasses'] as const;
@@ -73,8 +74,8 @@ export class Totals {
 
   #changedSince(last: Counted, now: AuditNow): string[] {
     const retagged = now.tags.differingFrom(last.tags).flatMap((id) => this.#audit.catalog.trial(id)?.task ?? []);
-    const found = [...last.findings, ...now.findings].map(({ task }) => task);
-    return [...new Set([...retagged, ...found.filter((task) => last.stampOfTask(task) !== now.stampOfTask(task))])];
+    const found = unique([...last.findings, ...now.findings].map(({ task }) => task));
+    return unique([...retagged, ...found.filter((task) => last.stampOfTask(task) !== now.stampOfTask(task))]);
   }
 
   async #stateOf({ findings: all, tags }: AuditNow, task?: string): Promise<ScoreState> {

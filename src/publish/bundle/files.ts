@@ -24,6 +24,20 @@ export function* filesOfBundle(folder: string): Generator<{ name: string; isFile
   }
 }
 
+const start = Buffer.allocUnsafe(2 ** 16);
+
+/** Nearly all of a bundle's files are small, and are read without asking for their size. */
+function digestOfFile(file: string): Digest {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    const size = fs.readSync(descriptor, start, 0, start.length, 0);
+    const isWhole = size < start.length && fs.readSync(descriptor, start, size, 1, size) === 0;
+    return digestOf(isWhole ? start.subarray(0, size) : readRegular(file));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** Compares a bundle's folder with its manifest. */
 export function checkFiles(folder: string): { digest: Digest; names: Set<string>; problems: string[] } {
   const content = isFolder(folder) ? readInside(folder, MANIFEST) : undefined;
@@ -52,7 +66,7 @@ export function checkFiles(folder: string): { digest: Digest; names: Set<string>
     listed.delete(name);
     if (name === MANIFEST || (expected === undefined && FOLDER_NOTES.test(name))) continue;
     if (expected === undefined) problems.push(`${name} was added`);
-    else if (!isFile || digestOf(readRegular(`${folder}/${name}`)) !== expected) problems.push(`${name} was changed`);
+    else if (!isFile || digestOfFile(`${folder}/${name}`) !== expected) problems.push(`${name} was changed`);
     else if (name.startsWith('blobs/') && blobPath(expected) !== name) problems.push(`${name} was changed`);
   }
   return { digest, names, problems: [...problems, ...[...listed.keys()].map((name) => `${name} is missing`)] };

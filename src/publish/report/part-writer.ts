@@ -41,8 +41,7 @@ export class PartWriter {
       name: 'report',
       tasks: [...audit.receiptStore.tasks(), ...hypothetical.map(({ task }) => task)],
       inputsOf: (tasks) => [options, inBundle(tasks)],
-      holds: (part) =>
-        issues.holds(part.issues) && audit.catalog.memos.get(part.key, this.#stampOf(part)) !== undefined,
+      holds: (part) => issues.holds(part.issues) && audit.catalog.memos.has(part.key, this.#stampOf(part)),
       make: async (state, tasks) => {
         const part = {
           ...(await reportPartOf(audit, state, portable)),
