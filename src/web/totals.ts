@@ -1,12 +1,9 @@
 import type { Finding } from '../corrections/finding.js';
-import { withoutIdleCopies } from '../planning/archived-logs.js';
-import { summariseCorrections } from '../planning/assessments.js';
 import { populationOf } from '../review/queue.js';
 import type { TagBook } from '../review/tag-book.js';
-import { type ScoreState, stateOf } from '../scoring/state.js';
+import { deriveScoreState, type ScoreState } from '../scoring/state.js';
 import { type ScoreRow, scoreRows } from '../scoring/table.js';
 import type { Audit } from '../store/audit.js';
-import { KeptResults } from '../store/kept-results.js';
 import { unique } from '../support/collections.js';
 import { digestOfValue } from '../support/digest.js';
 
@@ -47,7 +44,8 @@ export class Totals {
     const audit = this.#audit;
     const { state, rows, changed } = await this.#lastCounted(now);
     const states = new Map(supposed);
-    for (const task of changed.filter((one) => !states.has(one))) states.set(task, await this.#stateOf(now, task));
+    for (const task of changed.filter((one) => !states.has(one)))
+      states.set(task, await deriveScoreState(audit, { task, stored: now }));
 
     const totals = new Map(rows.map((row) => [keyOf(row), { ...row }]));
     for (const [task, later] of states) {
@@ -67,7 +65,7 @@ export class Totals {
     const [last, revision] = [this.#counted, digestOfValue([settings, catalog.revision()])];
     const changed = last?.revision === revision && this.#changedSince(last, now);
     if (last && changed && changed.length <= MOST_CHANGED) return { ...last, changed };
-    const state = await this.#stateOf(now);
+    const state = await deriveScoreState(this.#audit, { stored: now });
     this.#counted = { ...now, revision, state, rows: scoreRows(state.bySystem, settings.population.excluded) };
     return { ...this.#counted, changed: [] };
   }
@@ -76,13 +74,6 @@ export class Totals {
     const retagged = now.tags.differingFrom(last.tags).flatMap((id) => this.#audit.catalog.trial(id)?.task ?? []);
     const found = unique([...last.findings, ...now.findings].map(({ task }) => task));
     return unique([...retagged, ...found.filter((task) => last.stampOfTask(task) !== now.stampOfTask(task))]);
-  }
-
-  async #stateOf({ findings: all, tags }: AuditNow, task?: string): Promise<ScoreState> {
-    const audit = this.#audit;
-    const own = all.filter((one) => task === undefined || one.task === task);
-    const findings = await withoutIdleCopies(audit, own, new KeptResults(audit));
-    return stateOf(audit, { tags, findings, corrections: await summariseCorrections(audit, findings, tags) }, task);
   }
 }
 
