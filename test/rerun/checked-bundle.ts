@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { verifyBundle } from '../../src/index.js';
-import { writeBundle } from '../../src/publish/bundle/write.js';
 import { deriveState } from '../../src/scoring/state.js';
+import { writeBundle } from '../support/bundle.js';
 import { temporaryFolder } from '../support/files.js';
 
 /** Writes an audit's bundle, which must verify, also with its runs made anew on `tasks`. Returns its folder. */

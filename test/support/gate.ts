@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { writeBundle } from '../../src/publish/bundle/write.js';
 import { deriveState } from '../../src/scoring/state.js';
 import { digestOf } from '../../src/support/digest.js';
+import { writeBundle } from './bundle.js';
 import { readFiles, temporaryFolder, writeFiles } from './files.js';
 import { reworded, Scenario } from './scenario.js';
 import type { TaskSpec } from './synthetic/benchmark.js';

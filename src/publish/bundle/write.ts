@@ -4,8 +4,8 @@ import { RULES_VERSION } from '../../assessment/inputs.js';
 import type { Trial, TrialSummary } from '../../audit/trial.js';
 import { ALL_TASKS } from '../../corrections/finding.js';
 import { pluginsOfFormats } from '../../plugins/loaded.js';
-import { type Scores, scoresOf } from '../../scoring/score.js';
-import type { AuditState, ScoreState } from '../../scoring/state.js';
+import type { Scores } from '../../scoring/score.js';
+import type { ScoreState } from '../../scoring/state.js';
 import { STATISTICS_VERSION } from '../../scoring/statistics/interval.js';
 import type { Audit } from '../../store/audit.js';
 import { groupBy, unique } from '../../support/collections.js';
@@ -13,9 +13,9 @@ import type { Digest } from '../../support/digest.js';
 import { fileNameFor, listFolder } from '../../support/disk.js';
 import { readTree } from '../../support/tree.js';
 import { mask } from '../mask.js';
-import { BundleFolder } from './folder.js';
+import type { BundleFolder } from './folder.js';
 import type { BundledAudit, BundledTrial } from './format.js';
-import { addReceipts, type BundleOptions, type BundlePart, bundlePartOf } from './part.js';
+import { addReceipts, type BundlePart } from './part.js';
 import { claimedTables } from './tables.js';
 import { BundleWriter } from './writer.js';
 
@@ -39,19 +39,7 @@ export function bundledTasks(state: ScoreState): Set<string> {
   return new Set(bundledTrials(state).map(({ task }) => task));
 }
 
-/** Writes everything that `verify` needs in place of the folder, as one part. The same audit gives the same bytes. */
-export function writeBundle(
-  audit: Audit,
-  state: AuditState,
-  place: string,
-  options: BundleOptions = {},
-): WrittenBundle {
-  const folder = new BundleFolder(place);
-  const part = bundlePartOf(audit, state, [...bundledTasks(state)], folder, options);
-  return finishBundle(audit, state, scoresOf(audit, state), folder, [part]);
-}
-
-/** Adds to the parts what is about the whole audit, and the manifest. */
+/** Adds to the parts what is about the whole audit, and the manifest. The same audit gives the same bytes. */
 export function finishBundle(
   audit: Audit,
   state: ScoreState,
