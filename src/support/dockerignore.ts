@@ -1,5 +1,5 @@
 import type { Ignore } from '@balena/dockerignore';
-import { decodeText } from './decode.js';
+import { patternsIn } from './ignore-file.js';
 import { onFirstUse } from './on-first-use.js';
 import type { FileTree, TreeFile } from './tree.js';
 
@@ -10,10 +10,13 @@ export const IGNORE_FILES = ['Dockerfile.dockerignore', '.dockerignore'];
 
 /** Tells the paths that `docker build` leaves out of a context, whose files `read` gives. */
 export function ignoredBy(read: (name: string) => Buffer | undefined): (name: string) => boolean {
-  const patterns = IGNORE_FILES.map(read).find((content) => content !== undefined);
-  if (!patterns) return () => false;
-  const rules = library()({ ignorecase: false }).add(decodeText(patterns));
-  return (name) => rules.ignores(name);
+  for (const file of IGNORE_FILES) {
+    const content = read(file);
+    if (!content) continue;
+    const rules = library()({ ignorecase: false }).add(patternsIn(content, file).join('\n'));
+    return (name) => rules.ignores(name);
+  }
+  return () => false;
 }
 
 /** The files of a build context that `COPY` can see. */

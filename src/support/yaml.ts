@@ -1,4 +1,4 @@
-import type { DocumentOptions, ParseOptions } from 'yaml';
+import type { DocumentOptions, ParseOptions, SchemaOptions } from 'yaml';
 import { decodeExactly } from './decode.js';
 import { messageOf, UserError } from './errors.js';
 import { withinNesting } from './json.js';
@@ -7,7 +7,11 @@ import { onFirstUse } from './on-first-use.js';
 const yaml = onFirstUse<typeof import('yaml')>('yaml');
 
 /** An alias of its own parent counts as nesting without end. */
-export function parseYamlValue(bytes: Buffer, file: string, options: DocumentOptions & ParseOptions = {}): unknown {
+export function parseYamlValue(
+  bytes: Buffer,
+  file: string,
+  options: DocumentOptions & ParseOptions & SchemaOptions = {},
+): unknown {
   const text = decodeExactly(bytes, file);
   let value: unknown;
   try {

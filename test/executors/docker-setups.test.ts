@@ -112,7 +112,7 @@ describe('Docker as people have it', () => {
       assert.match(await check({ DOCKER_CONTEXT: 'down', DOCKER_HOST: engine }), /^engine [^,]*$/);
       assert.match(await check({ DOCKER_CONTEXT: 'gone' }), /context "gone" is not in/);
       writeFiles(process.env.DOCKER_CONFIG, { 'config.json': '{"auths": secret' });
-      assert.match(await check(), /^\S+config.json does not hold a JSON object. Mend it, or move it away.$/);
+      assert.match(await check(), /^\S+config.json is not valid JSON, or holds no object. Mend it, or move it away.$/);
     });
   });
 

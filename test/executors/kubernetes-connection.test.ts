@@ -37,7 +37,7 @@ describe('the connection to a cluster', () => {
       clusters: [{ name: 'one', cluster: { server } }, { name: 'unfinished' }],
       users: [{ name: 'me', user }],
     });
-  const check = (files: Record<string, string>, list: string[], folder = temporaryFolder()) => {
+  const check = (files: Record<string, string | Buffer>, list: string[], folder = temporaryFolder()) => {
     writeFiles(folder, files);
     const KUBECONFIG = list.map((name) => path.join(folder, name)).join(path.delimiter);
     return withEnv({ KUBECONFIG }, () => kubernetesExecutor().check());
@@ -59,6 +59,23 @@ describe('the connection to a cluster', () => {
   it('reads a token file beside the kubeconfig', async () => {
     await check({ 'kube/config': config('audits', { tokenFile: 'token' }), 'kube/token': 'kept\n' }, ['kube/config']);
     assert.match(asked[0], /^Bearer kept /);
+  });
+
+  it('reads a kubeconfig and a token that PowerShell wrote as UTF-16', async () => {
+    const utf16 = (text: string) => Buffer.from(`\ufeff${text}\r\n`, 'utf16le');
+    await check({ config: utf16(config('audits', { tokenFile: 'token' })), token: utf16('kept') }, ['config']);
+    assert.match(asked[0], /^Bearer kept audits /);
+  });
+
+  it('refuses a namespace that was typed as a number, and does not take the default one', async () => {
+    const typed = config('audits', { token: 'a' }).replace('"namespace":"audits"', '"namespace":2026');
+    assert.match((await check({ config: typed }, ['config'])).detail, /namespace of the context "audits" is not text/);
+    assert.deepEqual(asked, []);
+  });
+
+  it('names a context that is not there', async () => {
+    const typed = config('audits', { token: 'a' }).replace('"current-context":"audits"', '"current-context":"gone"');
+    assert.match((await check({ config: typed }, ['config'])).detail, /no cluster for the context "gone".*are: audits/);
   });
 
   it('runs a credential plug-in once, and tells it what is wanted', async () => {

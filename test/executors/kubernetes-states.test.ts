@@ -50,6 +50,6 @@ describe('the kubernetes executor, without a cluster', () => {
     assert.match(await detail(), /There is no kubeconfig/);
     assert.match(await detail('absent'), /There is no kubeconfig/);
     assert.match(await detail('broken'), /cannot be read/);
-    assert.match(await detail('empty'), /no cluster for the context/);
+    assert.match(await detail('empty'), /has no current-context/);
   });
 });

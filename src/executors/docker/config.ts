@@ -17,7 +17,7 @@ export function readConfig(name = 'config.json'): JsonObject | undefined {
   const text = decodeText(unlessMissing(() => fs.readFileSync(file)) ?? Buffer.alloc(0));
   if (text.trim() === '') return undefined;
   const config = objectIn(text);
-  if (!config) throw new UserError(`${file} does not hold a JSON object. Mend it, or move it away.`);
+  if (!config) throw new UserError(`${file} is not valid JSON, or holds no object. Mend it, or move it away.`);
   return config;
 }
 

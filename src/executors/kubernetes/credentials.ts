@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { decodeText } from '../../support/decode.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { arrayAt, type JsonObject, stringAt, valueAt } from '../../support/json.js';
 import type { ChosenContext } from './kubeconfig.js';
@@ -57,7 +58,7 @@ export class Credentials {
     try {
       if (!file) return await runPlugin(user.exec as JsonObject, this.#context.cluster);
       const expirationTimestamp = new Date(Date.now() + TOKEN_FILE_MS).toISOString();
-      return { token: fs.readFileSync(file, 'utf8').trim(), expirationTimestamp };
+      return { token: decodeText(fs.readFileSync(file)).trim(), expirationTimestamp };
     } catch (error) {
       const source = file ? `token file ${file}` : `credential plug-in ${stringAt(user, 'exec', 'command')}`;
       const hint = stringAt(user, 'exec', 'installHint') ?? '';

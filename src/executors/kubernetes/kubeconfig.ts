@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { parse } from 'yaml';
 import { unique } from '../../support/collections.js';
 import { unlessMissing } from '../../support/disk.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { arrayAt, type JsonObject, stringAt, valueAt } from '../../support/json.js';
+import { parseYamlValue } from '../../support/yaml.js';
 
 /** The entries that one context names, with their paths made absolute. */
 export interface ChosenContext {
@@ -22,15 +22,18 @@ interface KubeconfigFile {
 /** The keys that hold a path, which is relative to the file that has it. */
 const PATHS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile', 'token-file'];
 
+/** The names in a context, which YAML may take for numbers. */
+const NAMES = ['cluster', 'user', 'namespace'];
+
 /** The files that kubectl would read, in its order. One that does not exist is passed over. */
 export function readKubeconfigs(): KubeconfigFile[] {
   const listed = process.env.KUBECONFIG?.split(path.delimiter).filter(Boolean) ?? [];
   return (listed.length > 0 ? listed : [path.join(os.homedir(), '.kube/config')]).flatMap((file) => {
     try {
-      const text = unlessMissing(() => fs.readFileSync(file, 'utf8'));
-      return text === undefined ? [] : [{ file, content: parse(text, { uniqueKeys: false, merge: true }) }];
+      const bytes = unlessMissing(() => fs.readFileSync(file));
+      return bytes ? [{ file, content: parseYamlValue(bytes, 'it', { uniqueKeys: false, merge: true }) }] : [];
     } catch (error) {
-      throw new UserError(`The kubeconfig cannot be read: ${file}: ${messageOf(error).split('\n')[0]}`);
+      throw new UserError(`The kubeconfig cannot be read: ${file}: ${messageOf(error)}`);
     }
   });
 }
@@ -46,7 +49,7 @@ export function chooseContext(files: readonly KubeconfigFile[], wanted: string |
       arrayAt(content, 'contexts').flatMap((one) => stringAt(one, 'name') ?? []),
     );
     throw new UserError(
-      `The kubeconfig has no cluster for the context "${name ?? ''}". ` +
+      `The kubeconfig has no ${name ? `cluster for the context "${name}"` : 'current-context'}. ` +
         `Set context under [kubernetes] in audit.toml. Its contexts are: ${unique(known).join(', ') || 'none'}.`,
     );
   }
@@ -64,6 +67,9 @@ function entryOf(files: readonly KubeconfigFile[], kind: string, name: string | 
     const found = arrayAt(content, `${kind}s`).find((one) => name && stringAt(one, 'name') === name);
     if (!found) continue;
     const entry = { ...(valueAt(found, kind) as JsonObject) };
+    // kubectl refuses these too. Passing over one would send the runs to the default namespace, or without a login.
+    const notText = NAMES.find((key) => typeof (entry[key] ?? '') !== 'string');
+    if (notText) throw new UserError(`${file}: the ${notText} of the ${kind} "${name}" is not text. Put it in quotes.`);
     const absolute = (place: string): string => path.resolve(path.dirname(file), place);
     for (const key of PATHS) if (stringAt(entry, key)) entry[key] = absolute(entry[key] as string);
     // A bare command is looked for on the PATH.

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { patternsIn } from '../../support/ignore-file.js';
 import { onFirstUse } from '../../support/on-first-use.js';
 import { type FileTree, foldersAbove } from '../../support/tree.js';
 
@@ -13,10 +14,7 @@ export function withoutHarborIgnored(files: FileTree): FileTree {
   const lists = [...files].filter(([name]) => isIgnoreFile(name)).sort(([a], [b]) => a.length - b.length);
   if (lists.length === 0) return files;
   const rules = lists.flatMap(([name, { content }]) =>
-    content
-      .toString()
-      .split('\n')
-      .flatMap((line) => ruleOf(name.replace(/[^/]*$/, ''), line.trimEnd()) ?? []),
+    patternsIn(content, name).flatMap((line) => ruleOf(name.replace(/[^/]*$/, ''), line) ?? []),
   );
   const hides = (name: string, isFolder: boolean): boolean =>
     rules.findLast((rule) => rule.matches(name, isFolder))?.hides ?? false;
