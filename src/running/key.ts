@@ -22,6 +22,7 @@ export function keyOf(inputs: RunInputs): Digest {
   if (key === undefined) {
     const text = JSON.stringify(inputs);
     key = keysByText.get(text) ?? digestOfValue(inputs);
+    // Stryker disable next-line ConditionalExpression,EqualityOperator: it only bounds the memory that is used
     if (keysByText.size >= MOST_TEXTS) keysByText.clear();
     keysByText.set(text, key);
     keys.set(inputs, key);

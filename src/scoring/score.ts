@@ -7,6 +7,7 @@ import type { FindingState } from '../planning/finding-states.js';
 import type { Judgement } from '../review/judgement.js';
 import type { Audit } from '../store/audit.js';
 import { groupBy, unique } from '../support/collections.js';
+import { once } from '../support/on-first-use.js';
 import { count, sample } from '../support/text.js';
 import { attemptsOf, type ScoredPart, type SolvedRow, solvedRows, uncountedTasks } from './attempts.js';
 import { type CauseRow, causeRows } from './causes.js';
@@ -79,6 +80,7 @@ const OBSTACLES: Reason[] = [
 ];
 
 export async function score(audit: Audit): Promise<Scores> {
+  // Stryker disable next-line StringLiteral: any name serves that no other answer has
   return keptAnswer(audit, 'scores', (state) => scoresOf(audit, state));
 }
 
@@ -89,9 +91,9 @@ function goneFindings(audit: Audit, { tagged, tags }: ScoreState): string[] {
       record.finding && !tags.findingOf(trial, record) ? { task: trial.task, id: record.finding } : [],
     ),
   );
-  const deleted = named.length > 0 ? deletedFindings(audit) : [];
+  const deleted = once(() => deletedFindings(audit));
   const gone = named.filter(
-    ({ task, id }) => !deleted.some((one) => [task, ALL_TASKS].includes(one.task) && one.names.includes(id)),
+    ({ task, id }) => !deleted().some((one) => [task, ALL_TASKS].includes(one.task) && one.names.includes(id)),
   );
   return unique(gone.map(nameOf)).map(
     (name) =>
@@ -177,6 +179,7 @@ export function changedByRegrade(state: ScoreState): string[] {
 function notesOf(audit: Audit, state: ScoreState, modelLabelled: boolean): string[] {
   const { unreviewed, disputed } = reviewCounts(state);
   const ofUncounted = (['tag', 'void'] as const).map((question) => {
+    // Stryker disable next-line ConditionalExpression: it only saves time, since every record then counts
     if (audit.settings.policy.model_tags) return false;
     const { length } = state.selected
       .withIds(state.tags.taggedIds(question))

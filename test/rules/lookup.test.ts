@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { digestOfRawResults, inputsOf, keyOf } from '../../src/running/key.js';
 import { ReceiptLookup } from '../../src/running/lookup.js';
+import { digestOf } from '../../src/support/digest.js';
 import { InputsBuilder, submissionOf } from './inputs-builder.js';
 import { runsOf, table } from './table.js';
 
@@ -31,6 +33,12 @@ describe("a run's key", () => {
 
   it("is made from inputs that name the job's settings", () => {
     assert.equal(inputsOf({ kind: 'run' }, 'loose', { ...subject, jobSettings: 'longer' }).jobSettings, 'longer');
+  });
+
+  it('is the digest of the inputs in the order of their names, at first and when asked for again', () => {
+    const task = randomUUID();
+    const expected = digestOf(`{"kind":"run","task":"${task}"}`);
+    assert.deepEqual([keyOf({ task, kind: 'run' }), keyOf({ task, kind: 'run' })], [expected, expected]);
   });
 
   it('is worked out once for each receipt', () => {

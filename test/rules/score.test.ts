@@ -7,7 +7,7 @@ import { score, scoresOf } from '../../src/scoring/score.js';
 import { stateOf } from '../../src/scoring/state.js';
 import { VALID_MEANING } from '../../src/scoring/voids.js';
 import { Audit } from '../../src/store/audit.js';
-import { temporaryFolder } from '../support/files.js';
+import { temporaryFolder, writeFiles } from '../support/files.js';
 
 const UNTESTED = 'Hypothetical scores are untested: they count each failure tagged ambiguity as a pass.';
 
@@ -28,7 +28,7 @@ describe('scores', () => {
     for (const trial of all) audit.catalog.addTrial(trial, trial.id, undefined);
     const records = all.flatMap(({ id: trial, tags }) =>
       tags.map((words: string) => {
-        const [reviewer, tag] = words.split(' ');
+        const [reviewer, tag, finding] = words.split(' ');
         const kind = reviewer === 'bot' ? 'model' : 'human';
         const isVoid = tag === 'leak';
         return JSON.stringify({
@@ -39,6 +39,7 @@ describe('scores', () => {
           kind,
           trial,
           [isVoid ? 'void' : 'tag']: tag,
+          finding,
         });
       }),
     );
@@ -193,6 +194,25 @@ describe('scores', () => {
 
   it('pass on the warnings of their state', () => {
     assert.deepEqual(scoresOf(audit, { ...stateFor({ a: passing }), warnings: ['odd'] }).warnings, ['odd']);
+  });
+
+  it("warn of a finding that a reviewer's latest tag names, unless it is there or was deleted", () => {
+    const deleted = ['t/.deleted/dropped', '_all/.deleted/outage', 'u/.deleted/elsewhere'];
+    writeFiles(audit.paths.corrections, Object.fromEntries(deleted.map((one) => [`${one}/1/finding.toml`, ''])));
+    const names = ['there', 'dropped', 'outage', 'elsewhere', 'renamed'];
+    const state = stateFor({
+      ...Object.fromEntries(names.map((name) => [name, { tags: [`ann defect ${name}`] }])),
+      plain: { tags: ['ann none'] },
+      retagged: { tags: ['ann defect earlier', 'ann none'] },
+    });
+    const tags = new TagBook(audit, [{ task: 't', id: 'there' }]);
+    assert.deepEqual(
+      scoresOf(audit, { ...state, tags }).warnings,
+      ['t/elsewhere', 't/renamed'].map(
+        (name) =>
+          `Tags name the finding ${name}, which is gone. If it was renamed by hand, add its old name to former_names.`,
+      ),
+    );
   });
 
   describe('of tasks with parts', () => {

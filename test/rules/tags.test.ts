@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { isAbout, judge, recordsOn, standingRecords } from '../../src/review/judgement.js';
+import { isAbout, judge, recordsOn, rulingOver, standingRecords } from '../../src/review/judgement.js';
 import { InputsBuilder } from './inputs-builder.js';
 import { table } from './table.js';
 
@@ -31,6 +31,23 @@ describe('the tag that counts', () => {
   for (const [records, failing, expected] of judgements) {
     it(`[${records}] on failing tests [${failing}]: ${expected}`, () => {
       assert.equal(judge(recordsOf(records), failing.split(' ').filter(Boolean)), expected);
+    });
+  }
+
+  // The first record, the others, and whose ruling leaves the first nothing to decide.
+  const overruled = [
+    ['ann defect', ['bob none'], undefined],
+    ['ann defect', ['cy! none', 'dee! none', 'bob none'], 'dee!'],
+    ['ann! defect', ['cy! none'], undefined],
+    ['ann defect a', ['cy! none'], 'cy!'],
+    ['ann defect a', ['cy! none a b'], 'cy!'],
+    ['ann defect a b', ['cy! none a'], undefined],
+    ['ann defect', ['cy! none a'], undefined],
+  ];
+  for (const [first, others, expected] of overruled) {
+    it(`${first}, beside [${others}], is overruled by ${expected ?? 'nobody'}`, () => {
+      const records = recordsOf([first, ...others]);
+      assert.equal(rulingOver(records[0], records)?.reviewer, expected);
     });
   }
 
