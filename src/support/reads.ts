@@ -6,6 +6,9 @@ import { type Digest, digestOf } from './digest.js';
 /** Some file systems keep time in steps this long, so a file that is newer could change again and look the same. */
 export const COARSEST_CLOCK_MS = 2000;
 
+/** A check stops at the first stamp that differs. Tags and findings are read first, and change most often. */
+const PATHS_PER_STAMP = 500;
+
 /** Files and folders, some of which may not exist, and how they stood. */
 export interface FilesRead {
   paths: string[];
@@ -41,8 +44,15 @@ export async function withReads<T>(work: () => Promise<T>): Promise<{ value: T; 
   listeners.add(listener);
   const value = await work().finally(() => listeners.delete(listener));
   const paths = [...listener.paths].map((place) => path.resolve(place));
-  const stamp = listener.isWhole ? stampOfFiles(paths, settledBy) : undefined;
-  return { value, reads: stamp === undefined ? undefined : [{ paths, stamp }, ...listener.unchanged] };
+  if (!listener.isWhole) return { value };
+  const reads: FilesRead[] = [];
+  for (let start = 0; start < paths.length; start += PATHS_PER_STAMP) {
+    const some = paths.slice(start, start + PATHS_PER_STAMP);
+    const stamp = stampOfFiles(some, settledBy);
+    if (stamp === undefined) return { value };
+    reads.push({ paths: some, stamp });
+  }
+  return { value, reads: [...reads, ...listener.unchanged] };
 }
 
 /** Files that are unchanged count as read by any work that is under way. */
