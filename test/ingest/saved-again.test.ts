@@ -177,3 +177,38 @@ describe('a file that holds nothing of its own', () => {
       await assert.rejects(ingested(saved(name, POINTER)), /is only a Git LFS pointer/);
   });
 });
+
+describe('an empty file among the results of a folder', () => {
+  const results = {
+    inspect: { 'wren.json': JSON.stringify({ ...headerOf(), samples: [sampleOf(1, 'A wren.', 'wren', 'C')] }) },
+    'swe-bench': {
+      'wren.first.json': '{"total_instances": 1, "resolved_instances": 1, "resolved_ids": ["aviary__nest-1"]}',
+    },
+    'human-eval': {
+      'wren.jsonl': jsonLines([{ task_id: 'Toy/0', completion: 'pass', result: 'passed', passed: true }]),
+    },
+  };
+  for (const [format, files] of Object.entries(results)) {
+    it(`is named once, in ${format}`, async () => {
+      const { report, told } = await ingested(folderOf({ ...files, 'heron.json': '', 'empty.patch': '' }));
+      assert.equal(report.passes, 1);
+      assert.deepEqual(
+        told.filter((line) => line.startsWith('empty file')),
+        ['empty file, which may have been meant to hold results: heron.json'],
+      );
+    });
+  }
+});
+
+describe("a trial of Harbor's that has lost its name", () => {
+  it('is reported, though nothing lies beside its result', async () => {
+    const result = { task_name: 'adder', verifier_result: { rewards: { reward: 1 } } };
+    const { told } = await ingested(
+      folderOf({
+        'a/result.json': JSON.stringify({ ...result, trial_name: 'a' }),
+        'b/result.json': JSON.stringify(result),
+      }),
+    );
+    assert.ok(told.includes('unfinished trial with a result.json that has no trial_name: b'), `${told}`);
+  });
+});

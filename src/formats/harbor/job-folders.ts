@@ -61,7 +61,11 @@ export function* findTrials<T>(
       if (content && name) {
         prune();
         yield take({ location: folder, name, content, result });
-      } else if (looksLikeTrial || (has('config.json') && namesTrial(root, folder, 'config.json'))) {
+      } else if (
+        looksLikeTrial ||
+        stringAt(result, 'task_name') ||
+        (has('config.json') && namesTrial(root, folder, 'config.json'))
+      ) {
         const stray = fs.existsSync(path.join(root, folder, 'verifier/reward.json'));
         const lack = content ? 'a result.json that has no trial_name' : 'no result.json';
         skip(`${stray ? 'stray reward.json' : 'unfinished trial'} with ${lack}`, folder);

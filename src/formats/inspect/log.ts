@@ -7,6 +7,7 @@ import { arrayAt, isObject, type JsonObject, objectAt, pastRemarks, stringAt, va
 import { limits } from '../../support/limits.js';
 import { compareText } from '../../support/text.js';
 import type { ReadContext } from '../format.js';
+import { reportIfEmpty } from '../shared/empty-file.js';
 import { parsePythonJson } from '../shared/python-json.js';
 import { EvalZip } from './eval-zip.js';
 import { optionsOf } from './options.js';
@@ -64,17 +65,14 @@ function* logFiles(root: string, report: ReadContext['report']): Generator<strin
     report({ level: 'skipped', reason: 'unreadable file or folder', place, detail: messageOf(error) });
   for (const { folder, entries } of walkFolders(root, skip)) {
     for (const entry of entries) {
-      const file = path.join(root, folder, entry.name);
+      const [file, place] = [path.join(root, folder, entry.name), path.posix.join(folder, entry.name)];
       try {
         if (entry.isFile() && isLog(file)) yield file;
+        else if (entry.isFile()) reportIfEmpty(report, file, place);
         else if (entry.isSymbolicLink() && /\.eval$/i.test(file))
-          report({
-            level: 'skipped',
-            reason: 'link, which is not followed',
-            place: path.posix.join(folder, entry.name),
-          });
+          report({ level: 'skipped', reason: 'link, which is not followed', place });
       } catch (error) {
-        skip(path.posix.join(folder, entry.name), error);
+        skip(place, error);
       }
     }
   }

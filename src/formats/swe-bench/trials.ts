@@ -4,6 +4,7 @@ import { systemName } from '../../audit/trial.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { count } from '../../support/text.js';
 import type { ArchivedTrial, ReadContext } from '../format.js';
+import { reportIfEmpty } from '../shared/empty-file.js';
 import { knownFacts } from '../shared/known-facts.js';
 import { differencesFrom, type EntryClaims, entryPredictions, readClaims, trajectoriesOf } from './entry.js';
 import type { SweBenchFacts } from './facts.js';
@@ -39,6 +40,7 @@ async function readRuns({ root, report }: ReadContext): Promise<RunsAndPredictio
   const loose = new Map<string, Predictions>();
   for (const file of archive.files) {
     const kind = await kindOf(path.join(base, file));
+    if (!kind) reportIfEmpty(report, path.join(base, file), file);
     if (kind === 'summary') summaries.push(file);
     if (kind === 'graded') graded.push(file);
     else if (kind !== 'predictions') continue;

@@ -3,6 +3,7 @@ import { isFolder, walkFolders } from '../../../support/disk.js';
 import { explanationOf } from '../../../support/errors.js';
 import { pastRemarks } from '../../../support/json.js';
 import type { ReadContext } from '../../format.js';
+import { reportIfEmpty } from '../empty-file.js';
 import { headText, wholeFile } from './records.js';
 
 export type FunctionFormatName = 'human-eval' | 'evalplus' | 'livecodebench';
@@ -56,7 +57,7 @@ export function* functionFiles(root: string, report: ReadContext['report'] = () 
       if (kind) yield { ...kind, file, location };
       else if (HARNESS_NAME.test(file)) {
         report({ level: 'skipped', reason: 'file that is named as results, and has another shape', place: location });
-      }
+      } else reportIfEmpty(report, file, location);
     } catch (error) {
       skip(location, error);
     }
