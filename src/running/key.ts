@@ -1,5 +1,6 @@
 import type { RunInputs, Setting, Subject } from '../audit/run.js';
 import { type Digest, digestOfValue } from '../support/digest.js';
+import { Recent } from '../support/recent.js';
 
 /** Everything that reaches a run or a regrade. */
 export function inputsOf(setting: Setting, evaluator: Digest, subject: Subject): RunInputs {
@@ -12,22 +13,27 @@ export function inputsOf(setting: Setting, evaluator: Digest, subject: Subject):
 /** A rerun asks for the key of each receipt again after every run. */
 const keys = new WeakMap<RunInputs, Digest>();
 
-/** The rules ask for the same runs many times, and sorting the fields is most of the work. */
-const keysByText = new Map<string, Digest>();
-const MOST_TEXTS = 1000;
+/** By trial or submission. The rules ask for one run many times, and comparing fields is quicker than a digest. */
+const recent = new Recent<{ fields: RunInputs; key: Digest }[]>(200);
+const MOST_ALIKE = 16;
 
 /** Runs with the same key can stand in for each other. */
 export function keyOf(inputs: RunInputs): Digest {
-  let key = keys.get(inputs);
-  if (key === undefined) {
-    const text = JSON.stringify(inputs);
-    key = keysByText.get(text) ?? digestOfValue(inputs);
-    // Stryker disable next-line ConditionalExpression,EqualityOperator: it only bounds the memory that is used
-    if (keysByText.size >= MOST_TEXTS) keysByText.clear();
-    keysByText.set(text, key);
-    keys.set(inputs, key);
-  }
+  const known = keys.get(inputs);
+  if (known) return known;
+  const alike = recent.get(inputs.trial ?? inputs.submission, () => []);
+  const equal = alike.find(({ fields }) => hasFieldsOf(fields, inputs) && hasFieldsOf(inputs, fields));
+  if (equal) return equal.key;
+  const key = digestOfValue(inputs);
+  keys.set(inputs, key);
+  alike.unshift({ fields: { ...inputs }, key });
+  alike.splice(MOST_ALIKE);
   return key;
+}
+
+function hasFieldsOf(one: RunInputs, other: RunInputs): boolean {
+  for (const field in other) if (one[field as keyof RunInputs] !== other[field as keyof RunInputs]) return false;
+  return true;
 }
 
 /** The digest of raw results, from the digest of each file. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { digestOfRawResults, inputsOf, keyOf } from '../../src/running/key.js';
 import { ReceiptLookup } from '../../src/running/lookup.js';
-import { digestOf } from '../../src/support/digest.js';
+import { digestOf, digestOfValue } from '../../src/support/digest.js';
 import { InputsBuilder, submissionOf } from './inputs-builder.js';
 import { runsOf, table } from './table.js';
 
@@ -39,6 +39,21 @@ describe("a run's key", () => {
     const task = randomUUID();
     const expected = digestOf(`{"kind":"run","task":"${task}"}`);
     assert.deepEqual([keyOf({ task, kind: 'run' }), keyOf({ task, kind: 'run' })], [expected, expected]);
+  });
+
+  it('is that of its own inputs, whichever were asked about before', () => {
+    const task = randomUUID();
+    const plain = { kind: 'run', task, submission: 's' };
+    const all = [{ ...plain, part: '1' }, plain, { ...plain, part: '2' }, { ...plain, workdir: '1' }];
+    for (const inputs of [...all, ...all]) assert.equal(keyOf({ ...inputs }), digestOfValue(inputs));
+  });
+
+  it("is digested once for each of a task's runs, though each is asked about twice", () => {
+    let digests = 0;
+    const facts = { toJSON: () => ++digests };
+    const all = Array.from({ length: 40 }, () => ({ kind: 'run', submission: randomUUID(), facts }));
+    for (const inputs of [...all, ...all]) keyOf({ ...inputs });
+    assert.equal(digests, all.length);
   });
 
   it('is worked out once for each receipt', () => {
