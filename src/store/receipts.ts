@@ -28,6 +28,8 @@ type Unsealed<T> = Omit<T, 'version' | 'id'>;
 
 /** The files under `runs/`. Each holds its own digest and is never changed. */
 export class ReceiptStore {
+  /** For a folder whose files have just been read, as a bundle's are. */
+  contentAtHand: (file: string) => Buffer | undefined = () => undefined;
   readonly #folder: string;
 
   constructor(folder: string) {
@@ -43,7 +45,7 @@ export class ReceiptStore {
   receipts(task: string): Receipt[] {
     // An environment's record decides which receipts count, so one that cannot be read is as grave as a receipt.
     this.environments(task);
-    return readSealed<Receipt>(this.#folderOf(task)).sort((a, b) => compareText(a.startedAt, b.startedAt));
+    return this.#readSealed<Receipt>(this.#folderOf(task)).sort((a, b) => compareText(a.startedAt, b.startedAt));
   }
 
   addReceipt(receipt: Unsealed<Receipt>): Receipt {
@@ -60,12 +62,28 @@ export class ReceiptStore {
 
   /** Oldest first. */
   environments(task: string): EnvironmentRecord[] {
-    const records = readSealed<EnvironmentRecord>(path.join(this.#folderOf(task), 'environments'));
+    const records = this.#readSealed<EnvironmentRecord>(path.join(this.#folderOf(task), 'environments'));
     return records.sort((a, b) => compareText(a.at, b.at));
   }
 
   addEnvironment(task: string, record: Unsealed<EnvironmentRecord>): EnvironmentRecord {
     return writeSealed<EnvironmentRecord>(path.join(this.#folderOf(task), 'environments'), record, this.#folder);
+  }
+
+  #readSealed<T>(folder: string): T[] {
+    const names = listFolder(folder).filter(({ name }) => name.endsWith('.json') && !name.startsWith('.'));
+    return names.map(({ name }) => {
+      const file = path.join(folder, name);
+      noteRead(file);
+      const record = parseJson(this.contentAtHand(file) ?? fs.readFileSync(file), file);
+      const { id, ...fields } = isObject(record) ? record : { id: undefined };
+      checkVersion(file, (fields as { version?: unknown }).version, RECEIPT_VERSION);
+      // Passing over a damaged receipt could hide a contrary result.
+      if (id !== digestOfValue(fields)) {
+        throw new UserError(`${file} does not match its own digest, so it was changed after the run. Restore it.`);
+      }
+      return record as T;
+    });
   }
 
   #folderOf(task: string): string {
@@ -83,20 +101,4 @@ function writeSealed<T>(folder: string, fields: Unsealed<T>, staging: string): T
   const text = `${JSON.stringify(record, null, 1)}\n`;
   writeAtomically(sealedPath(folder, record.id), text, { staging });
   return JSON.parse(text);
-}
-
-function readSealed<T>(folder: string): T[] {
-  const names = listFolder(folder).filter(({ name }) => name.endsWith('.json') && !name.startsWith('.'));
-  return names.map(({ name }) => {
-    const file = path.join(folder, name);
-    noteRead(file);
-    const record = parseJson(fs.readFileSync(file), file);
-    const { id, ...fields } = isObject(record) ? record : { id: undefined };
-    checkVersion(file, (fields as { version?: unknown }).version, RECEIPT_VERSION);
-    // Passing over a damaged receipt could hide a contrary result.
-    if (id !== digestOfValue(fields)) {
-      throw new UserError(`${file} does not match its own digest, so it was changed after the run. Restore it.`);
-    }
-    return record as T;
-  });
 }

@@ -9,6 +9,7 @@ import { readInside, readRegular } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
 import { parseJson } from '../../support/json.js';
 import { schemaCheck } from '../../support/schema.js';
+import type { CheckedFiles } from './files.js';
 import { auditSchema, type BundledAudit, type BundledTrial, blobPath, maskedPath, trialSchema } from './format.js';
 
 const checkAudit = schemaCheck<BundledAudit>(auditSchema);
@@ -27,10 +28,14 @@ export interface LoadedBundle {
 }
 
 /**
- * Opens a bundle as an audit, so that the code that made its claims is the code that checks them. `checked`
- * names the files that were found as the manifest gives them.
+ * Opens a bundle as an audit, so that the code that made its claims is the code that checks them. Its files must have
+ * been found as the manifest gives them.
  */
-export async function loadBundle(folder: string, checked: ReadonlySet<string>, scratch: string): Promise<LoadedBundle> {
+export async function loadBundle(
+  folder: string,
+  { names, receipts }: CheckedFiles,
+  scratch: string,
+): Promise<LoadedBundle> {
   const read = (name: string): Buffer => {
     const content = readInside(folder, name);
     if (!content) throw new UserError(`${name} is missing`);
@@ -64,7 +69,8 @@ export async function loadBundle(folder: string, checked: ReadonlySet<string>, s
     runs: inBundle('receipts'),
     blobs: inBundle('blobs'),
   });
-  audit.blobs.isChecked = (digest) => digest.startsWith('sha256:') && checked.has(blobPath(digest));
+  audit.blobs.isChecked = (digest) => digest.startsWith('sha256:') && names.has(blobPath(digest));
+  audit.receiptStore.contentAtHand = (file) => receipts.get(file);
   try {
     await audit.catalog.transaction(async () => {
       audit.catalog.putSource({ name: 'bundle', position: 0, signature: '', format: '', root: scratch, problems: [] });
@@ -83,7 +89,7 @@ export async function loadBundle(folder: string, checked: ReadonlySet<string>, s
     throw error;
   }
   const nameOf = (digest: Digest): string | undefined =>
-    [blobPath(digest), maskedPath(digest)].find((name) => checked.has(name));
+    [blobPath(digest), maskedPath(digest)].find((name) => names.has(name));
   const evidence = (digest: Digest): Buffer | undefined => {
     const name = nameOf(digest);
     return name === undefined ? undefined : readRegular(inBundle(name));

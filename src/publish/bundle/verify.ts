@@ -12,7 +12,7 @@ import { messageOf, UserError } from '../../support/errors.js';
 import { scratchFolder } from '../../support/leftovers.js';
 import { count, sample } from '../../support/text.js';
 import { compareCells } from './cells.js';
-import { checkFiles } from './files.js';
+import { type CheckedFiles, checkFiles } from './files.js';
 import { MANIFEST } from './format.js';
 import { type LoadedBundle, loadBundle } from './load.js';
 import { reassess } from './reassess.js';
@@ -34,13 +34,13 @@ export async function verifyBundle(bundle: string, options: VerifyOptions = {}):
   try {
     const problems: string[] = [];
     const folder = isPacked(bundle) ? await unpacked(path.resolve(bundle), scratch, problems) : path.resolve(bundle);
-    const { digest, names, problems: fileProblems } = checkFiles(folder);
-    const files = names.size;
-    problems.push(...fileProblems);
+    const checked = checkFiles(folder);
+    const [digest, files] = [checked.digest, checked.names.size];
+    problems.push(...checked.problems);
     if (options.digest !== undefined && hexOf(options.digest.trim()) !== hexOf(digest))
       problems.push(`its digest is not ${options.digest}`);
     const result: Verification = { ok: false, digest, files, cells: 0, executed: 0, rows: [], problems, notes: [] };
-    if (problems.length === 0) await checkContent(folder, names, scratch, options, result);
+    if (problems.length === 0) await checkContent(folder, checked, scratch, options, result);
     return { ...result, ok: problems.length === 0 };
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
@@ -55,7 +55,7 @@ async function unpacked(file: string, scratch: string, problems: string[]): Prom
 
 async function checkContent(
   folder: string,
-  names: ReadonlySet<string>,
+  checked: CheckedFiles,
   scratch: string,
   options: VerifyOptions,
   result: Verification,
@@ -65,7 +65,7 @@ async function checkContent(
     let state: ReturnType<typeof reassess>;
     let scores: Scores;
     try {
-      loaded = await loadBundle(folder, names, path.join(scratch, 'claims'));
+      loaded = await loadBundle(folder, checked, path.join(scratch, 'claims'));
       requirePlugins('The bundle', loaded.summary.plugins);
       state = reassess(loaded, result);
       scores = scoresOf(loaded.audit, state);
