@@ -4,7 +4,7 @@ import path from 'node:path';
 import { decodeText } from '../../support/decode.js';
 import { unlessMissing } from '../../support/disk.js';
 import { UserError } from '../../support/errors.js';
-import { isObject, type JsonObject } from '../../support/json.js';
+import { isObject, type JsonObject, jsonIn } from '../../support/json.js';
 
 /** Where the docker command keeps its settings, logins and contexts. */
 export function configFolder(): string {
@@ -16,17 +16,9 @@ export function readConfig(name = 'config.json'): JsonObject | undefined {
   const file = path.join(configFolder(), name);
   const text = decodeText(unlessMissing(() => fs.readFileSync(file)) ?? Buffer.alloc(0));
   if (text.trim() === '') return undefined;
-  const config = objectIn(text);
-  if (!config) throw new UserError(`${file} is not valid JSON, or holds no object. Mend it, or move it away.`);
+  // A parser's message would quote the text, which can hold a password.
+  const config = jsonIn(text);
+  if (!isObject(config))
+    throw new UserError(`${file} is not valid JSON, or holds no object. Mend it, or move it away.`);
   return config;
-}
-
-/** A parser's message would quote the text, which can hold a password. */
-export function objectIn(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

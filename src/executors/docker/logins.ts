@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { codeOf, UserError } from '../../support/errors.js';
-import { objectAt, stringAt } from '../../support/json.js';
-import { objectIn, readConfig } from './config.js';
+import { isObject, jsonIn, objectAt, stringAt } from '../../support/json.js';
+import { readConfig } from './config.js';
 
 const HUB = 'index.docker.io';
 /** `docker login` stores Docker Hub's login under this name. */
@@ -52,11 +52,11 @@ function askHelper(helper: string, serveraddress: string): Promise<RegistryLogin
   const program = `docker-credential-${helper}`;
   return new Promise((resolve, reject) => {
     const child = execFile(program, ['get'], { timeout: HELPER_SECONDS * 1000 }, (error, stdout) => {
-      const answer = error ? undefined : objectIn(stdout);
+      const answer = error ? undefined : jsonIn(stdout);
       const [username, secret] = [stringAt(answer, 'Username'), stringAt(answer, 'Secret')];
       if (secret && username === '<token>') resolve({ serveraddress, identitytoken: secret });
       else if (secret) resolve({ serveraddress, username, password: secret });
-      else if (answer || stdout.includes('credentials not found')) resolve(undefined);
+      else if (isObject(answer) || stdout.includes('credentials not found')) resolve(undefined);
       else reject(new UserError(`${program} ${codeOf(error) === 'ENOENT' ? 'is not on the PATH' : 'gave no answer'}`));
     });
     child.stdin?.on('error', () => {}).end(serveraddress);
