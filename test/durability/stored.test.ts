@@ -7,6 +7,7 @@ import Database from 'better-sqlite3';
 import { parse } from 'csv-parse/sync';
 import { openAudit, score, verifyBundle } from '../../src/index.js';
 import { filedIssues } from '../../src/publish/issues/filing.js';
+import { STATISTICS_VERSION } from '../../src/scoring/statistics/interval.js';
 import { packageRoot } from '../../src/support/package-root.js';
 import { rescore } from '../support/cli.js';
 import { editFile, temporaryFolder } from '../support/files.js';
@@ -55,7 +56,10 @@ for (const name of fs.readdirSync(FIXTURES).filter((file) => /^workspace-.*\.tar
 
     it('is whole, and has a bundle that verifies', () => {
       run('doctor');
-      assert.match(run('verify', `reports/${audit}/bundle`).stdout, /came from an earlier method/);
+      const bundle = `reports/${audit}/bundle`;
+      const { statistics = 1 } = JSON.parse(fs.readFileSync(path.join(workspace, bundle, 'audit.json'), 'utf8'));
+      const isEarlier = statistics < STATISTICS_VERSION;
+      assert.equal(/came from an earlier method/.test(run('verify', bundle).stdout), isEarlier);
     });
 
     it('has a bundle whose receipts can be made anew', () => {
