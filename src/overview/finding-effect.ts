@@ -8,6 +8,7 @@ import { TagBook } from '../review/tag-book.js';
 import { type AuditState, stateOf } from '../scoring/state.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
+import { type KindConflict, kindConflicts } from './kind-conflicts.js';
 
 /** One outcome in the population that moves. */
 export interface MovedOutcome {
@@ -31,6 +32,8 @@ export interface FindingEffect {
   states: FindingState[];
   /** The trials that would change only afterwards, and await review. */
   awaitingReview: string[];
+  /** Those of its tasks, afterwards. */
+  kindConflicts: KindConflict[];
   /** Whether it gives up a change that had counted, or another finding's verification. */
   costly: boolean;
 }
@@ -103,6 +106,7 @@ function effectBetween(audit: Audit, before: AuditState, after: AuditState, id: 
     others,
     states: after.findingStates.filter((one) => one.id === id),
     awaitingReview: unique(awaiting.map(({ place }) => place.trial)),
+    kindConflicts: kindConflicts(audit, after),
     costly: moved.some(({ lost }) => lost) || others.some(({ from }) => from === 'verified'),
   };
 }

@@ -9,6 +9,7 @@ import { attemptWarnings } from '../scoring/statistics/unequal-attempts.js';
 import type { Audit } from '../store/audit.js';
 import { unique } from '../support/collections.js';
 import { count } from '../support/text.js';
+import { kindConflicts, kindConflictText } from './kind-conflicts.js';
 import { type WithheldPoint, withheldPoints } from './withheld.js';
 
 /** Counts are of the population. `trials` takes in its excluded trials too. */
@@ -57,13 +58,23 @@ function statusOf(audit: Audit, state: ScoreState): Status {
     withheld: withheldPoints(audit, state),
     warnings: [...scores.warnings, ...attemptWarnings(audit, state)],
   };
-  const drafted = new Set(state.findings.filter(({ status }) => status === 'draft').map(({ task }) => task));
+  const conflicts = kindConflicts(audit, state);
+  const begun = new Set(
+    [...state.findings.filter(({ status }) => status === 'draft'), ...conflicts].map(({ task }) => task),
+  );
   const unrepaired = unique(
-    scores.kept.filter(({ reason, task }) => reason === 'no-correction' && !drafted.has(task)).map(({ task }) => task),
+    scores.kept.filter(({ reason, task }) => reason === 'no-correction' && !begun.has(task)).map(({ task }) => task),
   );
   const uncounted = unique(scores.rows.flatMap((row) => row.uncountedTasks ?? []));
   const complete = `Give the files of ${count(uncounted.length, 'task')}, without which the denominator is unknown: rescore ingest PATH --tasks FOLDER`;
-  return { ...result, next: [...(uncounted.length > 0 ? [complete] : []), ...nextSteps(result, unrepaired)] };
+  return {
+    ...result,
+    next: [
+      ...(uncounted.length > 0 ? [complete] : []),
+      ...conflicts.map(kindConflictText),
+      ...nextSteps(result, unrepaired),
+    ],
+  };
 }
 
 function nextSteps(status: Omit<Status, 'next'>, unrepaired: string[]): string[] {

@@ -114,7 +114,7 @@ export function appendTagRecords(folder: string, by: Reviewer, entries: readonly
     const otherKind = earlier.find((record) => record.kind !== by.kind)?.kind;
     if (otherKind) {
       throw new UserError(
-        `${file}: ${by.reviewer} is a reviewer of kind ${otherKind}. Pass --reviewer-kind ${otherKind}, or use another name.`,
+        `${file}: ${by.reviewer} is a reviewer of kind ${otherKind}. Use another name with --reviewer, or pass --reviewer-kind ${otherKind} if that is what you are.`,
       );
     }
     if (content.includes(0)) throw new UserError(`${file} was saved as UTF-16. Save it as UTF-8, then tag again.`);

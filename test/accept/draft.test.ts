@@ -91,9 +91,30 @@ describe('finding draft', () => {
 
     const { status, stdout } = rescore(scenario.workspace, ['finding', 'draft', 'broken', '--no-run']);
     assert.equal(status, 1);
-    assert.match(stdout, /Nothing was drafted.*Left failing: adds, warns, as it gives no result/s);
+    assert.match(
+      stdout,
+      /Nothing was drafted.*Left failing: adds, warns, as it gives no result.*Next: .*finding new adder/s,
+    );
     await assert.rejects(drafting(scenario, 'right'), /right is not a failure/);
     assert.deepEqual(await scenario.use(readFindings), []);
+  });
+
+  it('says what to do when a draft made before the tag is of the other kind', async () => {
+    const scenario = new Scenario().trial('reworded', reworded).trial('other', { sum: '4' });
+    await scenario.tag('other', 'none');
+    const run = (...args: string[]) => rescore(scenario.workspace, args).stdout;
+    const advice = /rescore finding set adder\/accept-reworded --kind defect/;
+    assert.match(run('finding', 'draft', 'reworded', '--executor', 'process'), advice);
+    await scenario.tag('reworded', 'ambiguity');
+    await scenario.rerun();
+    assert.doesNotMatch(run('status'), advice);
+
+    await scenario.tag('reworded', 'defect');
+    assert.match(run('finding', 'accept', 'accept-reworded'), advice);
+    assert.match(run('status'), advice);
+    assert.doesNotMatch(run('status'), /finding new/);
+    assert.match(run('finding', 'set', 'adder/accept-reworded', '--kind', 'defect'), /1 trial goes from fail to pass/);
+    assert.doesNotMatch(run('status'), advice);
   });
 
   it('is done by triage --draft for each near miss, with nothing run, and the drafts hold together, also where two accept one answer', async () => {

@@ -16,9 +16,26 @@ function checks({ outcome, reference, control, unrun, steps }: AnswerDraft, work
       ? 'A test stops at its first failed assertion, so the trial may still fail at a later one.'
       : `With these steps the trial ${VERBS[outcome]}, and the reference ${VERBS[reference]}.`,
     control
-      ? `The control ${filed} ${control.proven ? 'gives' : 'should give'} a third value. It is the trial, with its first change at \`${short(control.before)}\`.`
-      : 'No control with a third value could be made from the trial. Add one under must-fail/.',
+      ? `The control ${filed} must still fail. It is this submission, changed so that it ${control.proven ? 'gives' : 'should give'} a third answer. The first line that was changed is \`${short(control.before)}\`.`
+      : 'No control with a third answer could be made from the trial. Add one under must-fail/.',
     steps.length > 1 && 'The steps do not check that one reading is used throughout.',
+  ];
+}
+
+function nextSteps(draft: AnswerDraft): string[] {
+  const create = `rescore finding new ${draft.task} NAME`;
+  if (!draft.file && draft.outcome === 'pass')
+    return [
+      `Next: if the archived run's environment was broken, run "${create} --cause environment --signature TEXT".`,
+    ];
+  if (!draft.file) return [`Next: to write a repair yourself, run "${create}", then "rescore finding edit".`];
+  return [
+    `Next: read "rescore finding diff ${nameOf(draft)}", tag the trial if its answer is right, and run "rescore rerun".`,
+    ...(draft.kind === 'ambiguity'
+      ? [
+          `An ambiguity corrects no score. If the test is at fault, run "rescore finding set ${nameOf(draft)} --kind defect".`,
+        ]
+      : []),
   ];
 }
 
@@ -39,8 +56,7 @@ export function answerDraftView(draft: AnswerDraft, workspace: string): string[]
     !!unrun &&
       `Nothing was run, so this rests on the archive's messages alone: ${unrun.replace(/\s*\n\s*/g, ' ').replace(/\.?$/, '.')}`,
     ...(file ? checks(draft, workspace) : []),
-    !!file &&
-      `Next: read "rescore finding diff ${nameOf(draft)}", tag the trial if its answer is right, and run "rescore rerun".`,
+    ...nextSteps(draft),
   ];
   return lines.flatMap((line) => (line ? printableLine(line) : []));
 }
