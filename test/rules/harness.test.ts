@@ -93,6 +93,13 @@ describe('a broken harness', () => {
     ],
     ['doubts a lost log', 'fail a', [], LOST, `${DOUBT}: its archived log is missing`],
     ['goes without a log that never was', 'fail a', [], { ...LOST, regradable: false }, 'verified'],
+    [
+      'doubts a pass whose log was gone at ingest',
+      'pass',
+      [],
+      { ...LOST, regradable: false },
+      `${DOUBT}: its archived log is missing`,
+    ],
     ['goes without a submission that never was', 'fail a', [], { ...NONE, submission: undefined }, 'verified'],
     ['remembers a former trial', 'fail a', ['pass +a'], NONE, 'formerTrial', TURNS('pass')],
     ['waits for a former trial', 'fail a', [], NONE, 'formerTrial', 'unverified: 1 trial not tried yet: t'],

@@ -38,6 +38,10 @@ describe('generated worlds with faults outside the tests', () => {
       assert.ok(counts[ending] >= 3, `only ${counts[ending]} worlds had "${ending}"`);
   });
 
+  it('verify nothing by losing the log of a pass that a guard waits for', async () => {
+    assert.deepEqual(await play(1, 3563, {}, openFaultPlayer), { 'harness unverified': 1 });
+  });
+
   it('give bundles that verify', async () => {
     const counts = await play(10, 100, { onDisk: true }, openFaultPlayer);
     assert.ok(counts['changed by environment'] > 0);

@@ -1,7 +1,7 @@
 import type { GradedResult } from '../../audit/run.js';
 import { unique } from '../../support/collections.js';
 import { sample } from '../../support/text.js';
-import { failingIn, type GateContext, ranAndFailed, runsOf, type TrialRuns } from '../context.js';
+import { failingIn, type GateContext, passesAny, ranAndFailed, runsOf, type TrialRuns } from '../context.js';
 import { mayShowTests, standsFor } from '../controls.js';
 import type { Fault } from '../faults.js';
 import { type GateTrial, subjectOf } from '../inputs.js';
@@ -73,8 +73,11 @@ function keepsDeservedOutcomes(context: GateContext, trial: GateTrial): Fault | 
     message: `${id} is not shown to keep its outcome: ${why}`,
     next,
   });
-  if (!hasRecord(context, trial))
-    return trial.regradable ? doubt('its archived log is missing', 'Restore the archive.') : undefined;
+  if (!hasRecord(context, trial)) {
+    // A failure may never have run, but a pass had a log, though it was gone before the last ingest.
+    const hadLog = trial.regradable || passesAny(trial);
+    return hadLog ? doubt('its archived log is missing', 'Restore the archive.') : undefined;
+  }
 
   const { results, pending, error } = runsUnder(context.gate.original, 1);
   const turned = deserved.find((metric) =>
