@@ -5,18 +5,22 @@ import { evaluatorsOf, subjectOf } from './inputs.js';
 
 /** Those of the tests that a step edits, or whose result the correction changes for a control or a trial. */
 export function touchedAmong(context: GateContext, tests: readonly string[]): string[] {
-  const changed = changedResults(context);
-  return tests.filter((id) => changed.has(id) || context.gate.touching(id).length > 0);
+  const unchanged = new Set(tests);
+  for (const id of changedResults(context)) {
+    if (!context.flaky.has(id)) unchanged.delete(id);
+    // Stryker disable next-line ConditionalExpression: it only saves time
+    if (unchanged.size === 0) break;
+  }
+  return tests.filter((id) => !unchanged.has(id) || context.gate.touching(id).length > 0);
 }
 
-function changedResults(context: GateContext): Set<string> {
-  const { gate, flaky } = context;
-  const trials = [...gate.trials, ...gate.formerTrials].flatMap((trial) => subjectOf(trial) ?? []);
-  const changed = [
-    ...gate.controls.flatMap((control) => changedFor(context, gate.controlSetting, control)),
-    ...trials.flatMap((trial) => changedFor(context, gate.setting, trial)),
-  ];
-  return new Set(changed.filter((id) => !flaky.has(id)));
+function* changedResults(context: GateContext): Generator<string> {
+  const { gate } = context;
+  for (const control of gate.controls) yield* changedFor(context, gate.controlSetting, control);
+  for (const trial of [...gate.trials, ...gate.formerTrials]) {
+    const subject = subjectOf(trial);
+    if (subject) yield* changedFor(context, gate.setting, subject);
+  }
 }
 
 function changedFor({ gate, lookup }: GateContext, setting: Setting, subject: Subject): string[] {

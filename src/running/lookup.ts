@@ -26,7 +26,7 @@ export interface KnownRuns {
 }
 
 export function gradedResults(receipts: readonly Receipt[]): GradedResult[] {
-  return receipts.flatMap(({ result }) => (result.status === 'graded' ? [result] : []));
+  return receipts.map(({ result }) => result).filter((result) => result.status === 'graded');
 }
 
 /** Finds receipts by their inputs. It lists the runs that were asked for, so the rules also make the plan. */

@@ -73,7 +73,7 @@ export class ReceiptStore {
   #readSealed<T>(folder: string): T[] {
     const names = listFolder(folder).filter(({ name }) => name.endsWith('.json') && !name.startsWith('.'));
     return names.map(({ name }) => {
-      const file = path.join(folder, name);
+      const file = folder + path.sep + name;
       noteRead(file);
       const record = parseJson(this.contentAtHand(file) ?? fs.readFileSync(file), file);
       const { id, ...fields } = isObject(record) ? record : { id: undefined };

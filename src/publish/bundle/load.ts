@@ -35,6 +35,7 @@ export async function loadBundle(
   folder: string,
   { names, receipts }: CheckedFiles,
   scratch: string,
+  { inMemory }: { inMemory: boolean },
 ): Promise<LoadedBundle> {
   const read = (name: string): Buffer => {
     const content = readInside(folder, name);
@@ -64,6 +65,7 @@ export async function loadBundle(
   const inBundle = (name: string): string => path.join(folder, name);
   const audit = new Audit({
     ...paths,
+    database: inMemory ? ':memory:' : paths.database,
     tags: inBundle('tags'),
     corrections: inBundle('findings'),
     runs: inBundle('receipts'),
@@ -79,7 +81,7 @@ export async function loadBundle(
       for (const [index, line] of read('trials.jsonl').toString().split('\n').entries()) {
         if (line === '') continue;
         const place = `trials.jsonl:${index + 1}`;
-        const trial = checkTrial(parseJson(Buffer.from(line), place), place);
+        const trial = checkTrial(parseJson(line, place), place);
         if (!audit.catalog.addTrial({ ...trial, location: '', files: {} }, trial.id, undefined))
           throw new UserError(`${place} repeats the trial ${trial.id}`);
       }

@@ -65,7 +65,8 @@ async function checkContent(
     let state: ReturnType<typeof reassess>;
     let scores: Scores;
     try {
-      loaded = await loadBundle(folder, checked, path.join(scratch, 'claims'));
+      // A rerun opens the index a second time.
+      loaded = await loadBundle(folder, checked, path.join(scratch, 'claims'), { inMemory: !options.rerun });
       requirePlugins('The bundle', loaded.summary.plugins);
       state = reassess(loaded, result);
       scores = scoresOf(loaded.audit, state);
